@@ -1,0 +1,38 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { dts } from 'rollup-plugin-dts';
+
+/** Chains the compiler's source maps, so that the published ones point at the TypeScript source. */
+const loadSourceMaps = {
+  name: 'load-source-maps',
+  load: (path) => ({ code: readFileSync(path, 'utf8'), map: readFileSync(`${path}.map`, 'utf8') }),
+};
+
+const isDependency = (specifier) => !specifier.startsWith('.') && !isAbsolute(specifier);
+
+function configureLibrary(name) {
+  const input = `./.build/packages/${name}/src/index`;
+  const output = `packages/${name}/dist/index`;
+  return [
+    {
+      input: `${input}.js`,
+      external: isDependency,
+      plugins: [loadSourceMaps],
+      output: [
+        { file: `${output}.js`, format: 'es', sourcemap: true },
+        { file: `${output}.cjs`, format: 'cjs', sourcemap: true, exports: 'named', interop: 'auto' },
+      ],
+    },
+    {
+      input: `${input}.d.ts`,
+      external: isDependency,
+      plugins: [dts()],
+      output: [{ file: `${output}.d.ts` }, { file: `${output}.d.cts` }],
+    },
+  ];
+}
+
+// PACKAGES=ir,spirv rebuilds only those packages.
+const packageNames = process.env.PACKAGES?.split(',') ?? readdirSync('packages');
+
+export default packageNames.flatMap(configureLibrary);
