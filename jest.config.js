@@ -12,6 +12,11 @@ export default {
   testTimeout: 60_000,
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/*/test/**/*.test.ts'] },
-    { ...shared, displayName: 'conformance', testMatch: ['<rootDir>/conformance/**/*.test.ts'] },
+    {
+      ...shared,
+      displayName: 'conformance',
+      testMatch: ['<rootDir>/conformance/**/*.test.ts'],
+      globalSetup: '<rootDir>/conformance/support/global-setup.ts',
+    },
   ],
 };
