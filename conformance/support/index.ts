@@ -1,3 +1,4 @@
+export * from './differential.ts';
 export type { GlslStage, VulkanEnvironment } from './glslang-library.ts';
 export * from './glslang.ts';
 export * from './inputs.ts';
@@ -7,3 +8,7 @@ export * from './process.ts';
 export * from './random.ts';
 export * from './spirv-tools.ts';
 export * from './sweep.ts';
+export * from './vulkan/runner.ts';
+export type * from './vulkan/types.ts';
+export type { KernelOptions } from './generator/emitter.ts';
+export * from './generator/kernel.ts';
