@@ -5,8 +5,8 @@ import { fileURLToPath } from 'node:url';
 /** Searches upward, because this file runs both from source and from `.build`. */
 function findRepositoryRoot(): string {
   let directory = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(directory, 'lerna.json'))) {
-    if (dirname(directory) === directory) throw new Error(`No ancestor of ${import.meta.url} contains lerna.json.`);
+  while (!existsSync(join(directory, 'package.json'))) {
+    if (dirname(directory) === directory) throw new Error(`No ancestor of ${import.meta.url} contains package.json.`);
     directory = dirname(directory);
   }
   return directory;
