@@ -1,0 +1,211 @@
+import { InputError, type SourceLocation } from '../errors.ts';
+import { type OpcodeDefinition, UNKNOWN_DEFINITION } from '../grammar/opcodes.ts';
+import { attachAnnotation, isAnnotation } from './annotations.ts';
+import type { Block } from './block.ts';
+import { decodeLineRecord, isLineRecord } from './debug-records.ts';
+import type { ShaderFunction } from './function.ts';
+import { Instruction, type Operand } from './instruction.ts';
+import { getSectionName, SECTION_NAMES } from './layout.ts';
+import type { ShaderModule } from './module.ts';
+import { checkReferences } from './references.ts';
+
+/** The highest id bound that a module may have: SPIR-V's universal limit. */
+export const MAX_ID_BOUND = 0x3fffff;
+
+const NO_OPERANDS: readonly Operand[] = [];
+
+/**
+ * Builds a module from a flat stream of instructions in SPIR-V's order. Format readers decode operands and leave the
+ * structure, and its errors, to this class.
+ */
+export class ModuleAssembler {
+  /** The reader's position in its input. After an error, the position of the instruction at fault. */
+  position = 0;
+  private readonly values: (Instruction | undefined)[];
+  /** The instructions with an operand that was defined later, with their positions. */
+  private readonly forwardUsers: { user: Instruction; position: number; targets: Instruction[] }[] = [];
+  private forwardTargets: Instruction[] | undefined = undefined;
+  private sectionIndex = 0;
+  private function: ShaderFunction | undefined = undefined;
+  private block: Block | undefined = undefined;
+  private debugRecords: Instruction[] | undefined = undefined;
+  private location: SourceLocation | undefined = undefined;
+
+  /** Starts on the empty `module`, whose `idBound` is set. */
+  constructor(private readonly module: ShaderModule) {
+    this.values = new Array<Instruction | undefined>(Math.min(module.idBound, 0x10000));
+  }
+
+  /** Returns the instruction that defines `id`, or a placeholder that its definition later fills in. */
+  getValue(id: number): Instruction {
+    const value =
+      this.values[id] ?? (this.values[id] = this.createValue(UNKNOWN_DEFINITION, id, undefined, NO_OPERANDS));
+    if (value.parent === undefined) (this.forwardTargets ??= []).push(value);
+    return value;
+  }
+
+  /** Appends an instruction. `id` is ignored if the operation has no result. */
+  append(
+    definition: OpcodeDefinition,
+    id: number,
+    type: Instruction | undefined,
+    operands: readonly Operand[],
+  ): Instruction {
+    const instruction = definition.hasResult
+      ? this.defineValue(definition, id, type, operands)
+      : new Instruction(definition, 0, undefined, operands);
+    if (type !== undefined && type.definition.category !== 'Type-Declaration') this.checkType(type);
+    if (
+      this.forwardTargets !== undefined ||
+      definition.category === 'Control-Flow' ||
+      definition.name === 'FunctionCall'
+    ) {
+      this.forwardUsers.push({ user: instruction, position: this.position, targets: this.forwardTargets ?? [] });
+      this.forwardTargets = undefined;
+    }
+    if (definition === UNKNOWN_DEFINITION) this.module.hasUnknownInstructions = true;
+
+    if (this.isDebugRecord(instruction)) {
+      this.appendDebugRecord(instruction);
+      return instruction;
+    }
+    instruction.location = this.location;
+    if (this.function === undefined) this.appendOutsideFunction(instruction);
+    else this.appendInsideFunction(instruction, this.function);
+    instruction.debugRecords = this.debugRecords;
+    this.debugRecords = undefined;
+    return instruction;
+  }
+
+  /** Checks what only the whole module shows, and returns it. */
+  finish(): ShaderModule {
+    const { module } = this;
+    if (this.function) throw new InputError(`the module ends inside function ${this.function.name}`);
+    for (const { user, position, targets } of this.forwardUsers) {
+      const endPosition = this.position;
+      this.position = position;
+      checkReferences(module, user, targets);
+      this.position = endPosition;
+    }
+    if (!module.sections.memoryModel.first) throw new InputError('the module has no MemoryModel instruction');
+    module.trailingDebugRecords = this.debugRecords ?? [];
+    return module;
+  }
+
+  private createValue(
+    definition: OpcodeDefinition,
+    id: number,
+    type: Instruction | undefined,
+    operands: readonly Operand[],
+  ): Instruction {
+    if (id === 0 || id >= this.module.idBound) {
+      throw new InputError(`id ${id} is outside the module's range, 1 to ${this.module.idBound - 1}`);
+    }
+    return new Instruction(definition, id, type, operands);
+  }
+
+  private defineValue(
+    definition: OpcodeDefinition,
+    id: number,
+    type: Instruction | undefined,
+    operands: readonly Operand[],
+  ): Instruction {
+    const placeholder = this.values[id];
+    if (placeholder === undefined) return (this.values[id] = this.createValue(definition, id, type, operands));
+    if (placeholder.parent !== undefined) throw new InputError(`%${id} is defined twice`);
+    placeholder.definition = definition;
+    placeholder.type = type;
+    placeholder.operands = operands;
+    return placeholder;
+  }
+
+  private checkType(type: Instruction): void {
+    const mayBeUnknownType = type.definition === UNKNOWN_DEFINITION && this.module.hasUnknownInstructions;
+    if (!mayBeUnknownType && !type.opcode.startsWith('Type')) throw new InputError(`%${type.id} is not a type`);
+  }
+
+  /** Global debug instructions are declarations, which others refer to. All others precede some instruction. */
+  private isDebugRecord(instruction: Instruction): boolean {
+    const { category } = instruction.definition;
+    if (category === 'Debug') return instruction.isDebug;
+    if (category !== 'Extension' || this.module.functions.length === 0) return false;
+    return instruction.isDebug || (this.block === undefined && instruction.opcode === 'ExtInst');
+  }
+
+  private appendDebugRecord(record: Instruction): void {
+    record.parent = this.function?.parameters ?? this.module.sections.globals;
+    if (isLineRecord(record)) this.location = record.location = decodeLineRecord(record);
+    (this.debugRecords ??= []).push(record);
+  }
+
+  private appendOutsideFunction(instruction: Instruction): void {
+    const { module } = this;
+    if (instruction.opcode === 'Function') {
+      this.function = module.addFunction(instruction);
+      return;
+    }
+    const { category } = instruction.definition;
+    if (
+      module.functions.length > 0 ||
+      category === 'Control-Flow' ||
+      category === 'Function' ||
+      category === 'Intrinsic'
+    ) {
+      throw new InputError(`${instruction.opcode} is outside any function`);
+    }
+    const section = getSectionName(instruction);
+    const sectionIndex = category === 'Unknown' ? this.sectionIndex : SECTION_NAMES.indexOf(section);
+    if (sectionIndex < this.sectionIndex && sectionIndex <= SECTION_NAMES.indexOf('executionModes')) {
+      throw new InputError(
+        `${instruction.opcode} is out of order: it belongs before the ${SECTION_NAMES[this.sectionIndex]}`,
+      );
+    }
+    // An unknown instruction joins the section before it, unless that section has a fixed meaning.
+    this.sectionIndex = Math.max(this.sectionIndex, sectionIndex);
+    if (category === 'Unknown' && SECTION_NAMES[this.sectionIndex] === 'entryPoints') this.sectionIndex++;
+    module.sections[SECTION_NAMES[this.sectionIndex]!].insert(instruction);
+    if (isAnnotation(instruction)) attachAnnotation(instruction);
+  }
+
+  private appendInsideFunction(instruction: Instruction, current: ShaderFunction): void {
+    const { block } = this;
+    const { opcode, definition } = instruction;
+    if (opcode === 'Label' || opcode === 'FunctionEnd') {
+      if (block && block.last?.opcode !== 'Unknown') throw new InputError(`block %${block.label.id} has no terminator`);
+      this.block = opcode === 'Label' ? current.createBlock(current.lastBlock, instruction) : undefined;
+      if (opcode === 'FunctionEnd') {
+        current.end = instruction;
+        this.function = undefined;
+      }
+    } else if (block === undefined) {
+      if (opcode !== 'FunctionParameter' || current.entryBlock) throw new InputError(`${opcode} is outside any block`);
+      current.parameters.insert(instruction);
+    } else if (definition.isTerminator) {
+      block.insert(instruction);
+      this.block = this.location = undefined;
+    } else if (block.merge !== undefined) {
+      throw new InputError(`${block.merge.opcode} must be followed by a terminator, not by ${opcode}`);
+    } else if (opcode === 'SelectionMerge' || opcode === 'LoopMerge') {
+      block.setMerge(instruction);
+    } else if (isModuleLevel(definition)) {
+      throw new InputError(`${opcode} cannot appear inside a block`);
+    } else {
+      block.insert(instruction);
+    }
+  }
+}
+
+function isModuleLevel({ category, name }: OpcodeDefinition): boolean {
+  switch (category) {
+    case 'Function':
+      return name === 'Function' || name === 'FunctionParameter';
+    case 'Type-Declaration':
+    case 'Constant-Creation':
+    case 'Annotation':
+    case 'Mode-Setting':
+    case 'Debug':
+      return true;
+    default:
+      return false;
+  }
+}

@@ -1,0 +1,65 @@
+import type { IntrinsicDefinition } from '../memory/intrinsics.ts';
+import type { ShaderModule } from '../module/module.ts';
+import type { AnyPass } from './pass.ts';
+import type { Pipeline, PipelineStep } from './pipeline.ts';
+import { PipelineRun, type RunOptions, type RunResult } from './pipeline-run.ts';
+import type { Plugin } from './plugin.ts';
+import { Registry } from './registry.ts';
+import { createSchedule, formatSchedule, type Schedule } from './schedule.ts';
+
+/** Runs pipelines, and holds the passes, analyses and intrinsics that they can name. Managers share no state. */
+export class PassManager {
+  private readonly registry = new Registry();
+
+  /** Creates a manager that knows the built-in analyses and `plugins`. */
+  constructor(plugins: Iterable<Plugin | AnyPass> = []) {
+    for (const plugin of plugins) this.use(plugin);
+  }
+
+  /** The registered plugins, less single passes. */
+  get plugins(): Plugin[] {
+    return [...this.registry.plugins];
+  }
+
+  /** The registered passes. */
+  get passes(): AnyPass[] {
+    return [...this.registry.steps.values()].filter((step) => 'run' in step);
+  }
+
+  /** The registered pipelines. */
+  get pipelines(): Pipeline[] {
+    return [...this.registry.steps.values()].filter((step) => 'steps' in step);
+  }
+
+  /** The registered intrinsics, for `parseModule`. */
+  get intrinsics(): IntrinsicDefinition[] {
+    return [...this.registry.intrinsics.values()];
+  }
+
+  /** Registers a plugin or a single pass. */
+  use(plugin: Plugin | AnyPass): this {
+    this.registry.addPlugin(plugin);
+    return this;
+  }
+
+  /** Looks up the names in `pipeline`, checks its options and fills its insertion points. */
+  resolve(pipeline: PipelineStep): Schedule {
+    return createSchedule(pipeline, this.registry);
+  }
+
+  /** Returns a string that runs the same passes with the same options as `pipeline`. */
+  format(pipeline: PipelineStep): string {
+    return formatSchedule(this.resolve(pipeline));
+  }
+
+  /** Runs `pipeline` on `module`, in place. */
+  run(module: ShaderModule, pipeline: PipelineStep, options: RunOptions = {}): RunResult {
+    const schedule = this.resolve(pipeline);
+    return new PipelineRun(module, this.registry, options).execute(schedule);
+  }
+}
+
+/** Runs `pipeline` on `module`, in place. Passes are given as objects; to name them, use a {@link PassManager}. */
+export function runPasses(module: ShaderModule, pipeline: PipelineStep, options: RunOptions = {}): RunResult {
+  return new PassManager().run(module, pipeline, options);
+}
