@@ -1,0 +1,6 @@
+/**
+ * Tests passes under any test runner.
+ * @module @fenceline/testing
+ */
+export * from './kernel.ts';
+export * from './pass-tester.ts';
