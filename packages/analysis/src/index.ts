@@ -1,0 +1,5 @@
+/**
+ * The analyses and transformations that several passes share.
+ * @module @fenceline/analysis
+ */
+export {};

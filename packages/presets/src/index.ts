@@ -1,0 +1,24 @@
+/**
+ * The standard passes and pipelines as one plugin.
+ * @module @fenceline/presets
+ */
+import type { Pipeline, Plugin } from '@fenceline/ir';
+import { combineBarriers } from '@fenceline/pass-combine-barriers';
+
+/** Reads and writes a module without changing it. */
+export const nonePipeline: Pipeline = { name: 'none', description: 'Changes nothing.', steps: [] };
+
+/** The default pipeline. It changes only barriers. */
+export const barriersPipeline: Pipeline = {
+  name: 'barriers',
+  description: 'Removes, narrows and merges barriers, and changes nothing else.',
+  steps: [{ point: 'before-barriers' }, combineBarriers, { point: 'after-barriers' }],
+};
+
+/** Registers every standard pass and pipeline by name. */
+export const standardPlugin: Plugin = {
+  name: 'fenceline',
+  apiVersion: 1,
+  passes: [combineBarriers],
+  pipelines: [nonePipeline, barriersPipeline],
+};
