@@ -2,6 +2,7 @@
  * The WGSL front end: text to IR, the uniformity analysis, and barrier edits back to text.
  * @packageDocumentation
  */
+export { applyWgslGuarantees } from './guarantees/apply-guarantees.ts';
 export { analyzeWgslUniformity, checkWgslSyntax, readWgsl, type ReadWgslOptions, type WgslOptions } from './read.ts';
 export type { OverrideValues } from './semantics/overrides.ts';
 export type { UniformityDiagnostic, UniformityStep } from './uniformity/analyze.ts';
