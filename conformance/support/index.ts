@@ -1,3 +1,4 @@
+export * from './dawn.ts';
 export * from './differential.ts';
 export type { GlslStage, VulkanEnvironment } from './glslang-library.ts';
 export * from './glslang.ts';
@@ -10,5 +11,6 @@ export * from './spirv-tools.ts';
 export * from './sweep.ts';
 export * from './vulkan/runner.ts';
 export type * from './vulkan/types.ts';
+export * from './wgsl.ts';
 export type { KernelOptions } from './generator/emitter.ts';
 export * from './generator/kernel.ts';

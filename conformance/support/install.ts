@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readDynamicSymbols } from './elf.ts';
-import { CACHE_DIRECTORY, CORPUS_DIRECTORY, TOOLS_DIRECTORY } from './paths.ts';
+import { CACHE_DIRECTORY, CORPUS_DIRECTORY, TOOLS_DIRECTORY, WGSL_PEERS_DIRECTORY } from './paths.ts';
 import { runProgram, withTemporaryDirectory } from './process.ts';
 
 /** The conda-forge packages that the conformance tests and benchmarks use. */
@@ -15,6 +15,7 @@ export const TOOL_PACKAGES = [
   'libvulkan-loader',
 ];
 const CORPUS_PACKAGE = '@node-llama-cpp/linux-x64-vulkan@3.21.1';
+const WGSL_PEER_PACKAGES = ['webgpu@0.6.2', 'wgsl_reflect@1.6.0'];
 const CORPUS_MODULE_COUNT = 1941;
 const SPIRV_MAGIC = 0x07230203;
 
@@ -69,6 +70,17 @@ function installCorpus(): void {
   }
 }
 
+function installWgslPeers(): void {
+  runProgram('npm', [
+    'install',
+    '--silent',
+    '--ignore-scripts',
+    '--prefix',
+    WGSL_PEERS_DIRECTORY,
+    ...WGSL_PEER_PACKAGES,
+  ]);
+}
+
 /** Installs the external programs and the corpus into the cache, unless they are already there. */
 export function installDependencies(): void {
   if (process.platform !== 'linux' || process.arch !== 'x64') {
@@ -76,4 +88,5 @@ export function installDependencies(): void {
   }
   installOnce(TOOLS_DIRECTORY, TOOL_PACKAGES.join(' '), installTools);
   installOnce(CORPUS_DIRECTORY, CORPUS_PACKAGE, installCorpus);
+  installOnce(WGSL_PEERS_DIRECTORY, WGSL_PEER_PACKAGES.join(' '), installWgslPeers);
 }

@@ -20,6 +20,8 @@ export const CACHE_DIRECTORY = join(REPOSITORY_ROOT, '.cache', 'conformance');
 export const TOOLS_DIRECTORY = join(CACHE_DIRECTORY, 'tools');
 /** The extracted llama.cpp kernels. */
 export const CORPUS_DIRECTORY = join(CACHE_DIRECTORY, 'corpus');
+/** An npm prefix with Dawn and wgsl_reflect, which are too large for `devDependencies`. */
+export const WGSL_PEERS_DIRECTORY = join(CACHE_DIRECTORY, 'wgsl-peers');
 /** The driver manifest that selects lavapipe when `VK_ICD_FILENAMES` names it. */
 export const LAVAPIPE_MANIFEST = join(TOOLS_DIRECTORY, 'share', 'vulkan', 'icd.d', 'lvp_icd.x86_64.json');
 /** The `fenceline` command. It runs the built packages. */

@@ -1,0 +1,89 @@
+import { readFileSync } from 'node:fs';
+import { encodeScalar, getPointeeType, getStorageClass, type Instruction, type ShaderModule } from '@fenceline/ir';
+import { getPublicSetPath, listFiles } from './inputs.ts';
+import { Random } from './random.ts';
+import type { BufferResource, Dispatch } from './vulkan/types.ts';
+
+/** A WGSL module of a public set. */
+export interface WgslInput {
+  name: string;
+  source: string;
+}
+
+const BUFFER_WORD_COUNT = 4096;
+const TENSOR_EXTENT = 4;
+
+/** Lists the modules of a public set. Throws without `FENCELINE_PUBLIC_SETS`. */
+export function listPublicWgsl(set: 'tfjs' | 'tint-uniformity' | 'tint-wgsl'): WgslInput[] {
+  if (set !== 'tint-wgsl') {
+    return listFiles(getPublicSetPath(set), '.wgsl').map(({ name, path }) => ({
+      name,
+      source: readFileSync(path, 'utf8'),
+    }));
+  }
+  const { cases } = JSON.parse(readFileSync(getPublicSetPath(set, 'cases.json'), 'utf8'));
+  return Object.entries<string>(cases).map(([name, source]) => ({ name, source }));
+}
+
+/** Returns the scalar type of the innermost first element of `type`. */
+function getFirstScalarType(type: Instruction): Instruction {
+  while (typeof type.operands[0] === 'object') type = type.getOperand(0);
+  return type;
+}
+
+/** Fills the uniforms of a TensorFlow.js kernel so that every tensor has `TENSOR_EXTENT` elements in each dimension. */
+function fillTensorUniforms(struct: Instruction, data: Uint32Array): void {
+  const names = struct.annotations!.filter(({ opcode }) => opcode === 'MemberName').map((name) => name.getString(2));
+  const getLength = (index: number): number =>
+    Number(struct.getOperand(index).opcode === 'TypeVector' ? struct.getOperand(index).operands[1] : 1);
+  const outputRank = getLength(names.indexOf('outShape'));
+  names.forEach((name, index) => {
+    const start = Number(struct.getDecoration('Offset', index)![0]) / 4;
+    const length = getLength(index);
+    for (let component = 0; component < length; component++) {
+      const isExtent = /Shape$|^dim|Size$/.test(name);
+      const exponent = name.endsWith('ShapeStrides')
+        ? length - component
+        : name === 'size'
+          ? outputRank
+          : Number(isExtent);
+      const value = name === 'NAN' ? NaN : name === 'INFINITY' ? Infinity : TENSOR_EXTENT ** exponent;
+      data.set(encodeScalar(getFirstScalarType(struct.getOperand(index)), value), start + component);
+    }
+  });
+}
+
+function createBuffer(variable: Instruction, random: Random): BufferResource {
+  const block = getPointeeType(variable)!;
+  const scalar = getFirstScalarType(block);
+  const data = new Uint32Array(BUFFER_WORD_COUNT);
+  const type = getStorageClass(variable) === 'Uniform' ? 'uniform' : 'storage';
+  if (
+    type === 'uniform' &&
+    block.name === 'Uniforms' &&
+    block.annotations!.some(({ operands }) => operands[2] === 'outShape')
+  ) {
+    fillTensorUniforms(block, data);
+  } else if (type === 'uniform' || variable.hasDecoration('NonWritable')) {
+    for (const index of data.keys())
+      data.set(encodeScalar(scalar, random.nextInteger(0, scalar.opcode === 'TypeFloat' ? 3 : 255)), index);
+  }
+  const [set, binding] = (['DescriptorSet', 'Binding'] as const).map((name) =>
+    Number(variable.getDecoration(name)![0]),
+  );
+  return { bindings: [{ set, binding: binding! }], data, type };
+}
+
+/**
+ * Returns a dispatch of two workgroups for a module from `readWgsl` with one entry point. Read-only buffers hold small
+ * seeded whole numbers, and the others hold zeros.
+ */
+export function createWgslDispatch(module: ShaderModule, seed = 1): Dispatch {
+  const random = new Random(seed);
+  const variables = module.variables.filter((variable) => /^(StorageBuffer|Uniform)$/.test(getStorageClass(variable)!));
+  return {
+    entryPoint: module.entryPoints[0]!.name,
+    workgroupCount: [2, 1, 1],
+    buffers: variables.map((variable) => createBuffer(variable, random)),
+  };
+}
