@@ -12,7 +12,7 @@ import {
   UNKNOWN_DEFINITION,
 } from '@fenceline/ir';
 import { liftBarriers } from './barrier-decoding.ts';
-import { decodeString } from './strings.ts';
+import { decodeString, findStringEnd } from './strings.ts';
 import { HEADER_WORD_COUNT, MAGIC_NUMBER, swapBytes } from './words.ts';
 
 function createLocatedError(wordIndex: number, message: string): InputError {
@@ -48,6 +48,8 @@ function readHeader(bytes: Uint8Array): { words: Uint32Array; module: ShaderModu
 class SpirvReader {
   readonly assembler: ModuleAssembler;
   private readonly cursor = new OperandCursor();
+  /** The operands of the current instruction. */
+  private readonly decoded: Operand[] = [''];
   private readonly barriers: Instruction[] = [];
 
   constructor(
@@ -87,54 +89,55 @@ class SpirvReader {
     const type = definition.hasType ? assembler.getValue(words[index++]!) : undefined;
     const id = definition.hasResult ? words[index++]! : 0;
 
-    let operands: Operand[];
-    if (operandCount <= definition.leadingIdCount) {
-      operands = new Array<Operand>(operandCount);
-      for (let offset = 0; offset < operandCount; offset++)
-        operands[offset] = assembler.getValue(words[index + offset]!);
+    const { decoded } = this;
+    const { leadingIdCount } = definition;
+    let count = operandCount;
+    if (count <= leadingIdCount || definition.hasLiteralTail) {
+      for (let offset = 0; offset < count; offset++) {
+        decoded[offset] = offset < leadingIdCount ? assembler.getValue(words[index + offset]!) : words[index + offset]!;
+      }
     } else {
-      operands = this.readMixedOperands(definition, index, end);
+      count = this.decodeOperandsByKind(definition, index, end);
     }
-    const instruction = assembler.append(definition, id, type, operands);
+    const instruction = assembler.append(definition, id, type, copyOperands(decoded, count));
     if (definition.category === 'Barrier') this.barriers.push(instruction);
   }
 
-  private readMixedOperands(definition: OpcodeDefinition, start: number, end: number): Operand[] {
-    const { words, cursor } = this;
-    const operands = new Array<Operand>(end - start);
+  /** Decodes the operands in the words from `start` to `end`, and returns their number. */
+  private decodeOperandsByKind(definition: OpcodeDefinition, start: number, end: number): number {
+    const { words, cursor, decoded } = this;
     let count = 0;
-    cursor.reset(definition, operands);
+    cursor.reset(definition, decoded);
     for (let index = start; index < end; index++) {
       const kind = cursor.getNextKind();
       if (kind === undefined) throw new InputError(`${definition.name} has too many operands`);
       const word = words[index]!;
       if (kind.category === 'id') {
-        operands[count++] = this.assembler.getValue(word);
+        decoded[count++] = this.assembler.getValue(word);
       } else if (kind.category === 'enum') {
-        operands[count++] = kind.enumerants.get(word)?.name ?? word;
+        decoded[count++] = kind.findEnumerant(word)?.name ?? word;
       } else if (kind.category === 'opcode') {
-        operands[count++] = findOpcodeByCode(word)?.name ?? word;
+        decoded[count++] = findOpcodeByCode(word)?.name ?? word;
       } else if (kind.category === 'string') {
-        const bytes = this.getStringBytes(index, end);
-        operands[count++] = decodeString(bytes);
-        index += bytes.length >>> 2;
+        const lastIndex = findStringEnd(words, index, end);
+        decoded[count++] = decodeString(words, index, lastIndex);
+        index = lastIndex;
       } else {
-        operands[count++] = word;
+        decoded[count++] = word;
       }
     }
     if (!cursor.isComplete()) throw new InputError(`${definition.name} has too few operands`);
     if (cursor.hasReadRawWords) this.module.hasUnknownInstructions = true;
-    if (count < operands.length) operands.length = count;
-    return operands;
+    return count;
   }
+}
 
-  private getStringBytes(start: number, end: number): Uint8Array {
-    const { buffer, byteOffset } = this.words;
-    const bytes = new Uint8Array(buffer, byteOffset + start * 4, (end - start) * 4);
-    const length = bytes.indexOf(0);
-    if (length < 0) throw new InputError('a string has no terminator');
-    return bytes.subarray(0, length);
-  }
+/** Array literals allocate faster than `slice`, and sharing them gives all operand arrays one element representation. */
+function copyOperands(operands: readonly Operand[], count: number): Operand[] {
+  if (count === 1) return [operands[0]!];
+  if (count === 2) return [operands[0]!, operands[1]!];
+  if (count === 3) return [operands[0]!, operands[1]!, operands[2]!];
+  return operands.slice(0, count);
 }
 
 /**

@@ -16,9 +16,10 @@ import { HEADER_WORD_COUNT, MAGIC_NUMBER, swapBytes } from './words.ts';
 const MAX_WORD_COUNT = 0xffff;
 
 /** Reused between calls, so that writing a module allocates only its result. */
-let words = new Uint32Array(1 << 16);
+let sharedWords = new Uint32Array(1 << 16);
 
 class SpirvWriter {
+  private words = sharedWords;
   private length = HEADER_WORD_COUNT;
   private readonly cursor = new OperandCursor();
   private barrierEncoder: BarrierEncoder | undefined = undefined;
@@ -34,6 +35,7 @@ class SpirvWriter {
     module.forEachInLayoutOrder((instruction) => this.writeInstruction(instruction));
     // A changed barrier may have declared constants after their section was written.
     if (module.idBound !== initialBound) return new SpirvWriter(module).writeModule();
+    const { words } = this;
     words.set([MAGIC_NUMBER, module.version, module.generator, module.idBound, module.schema]);
     const result = words.slice(0, this.length);
     return new Uint8Array((module.isBigEndian ? result.map(swapBytes) : result).buffer);
@@ -47,6 +49,7 @@ class SpirvWriter {
 
     const start = this.length;
     this.reserveWords(operands.length + 3);
+    const { words } = this;
     let index = start + 1;
     if (instruction.type !== undefined) words[index++] = instruction.type.id;
     if (definition.hasResult) words[index++] = instruction.id;
@@ -62,7 +65,7 @@ class SpirvWriter {
     }
     if (index - start > MAX_WORD_COUNT)
       throw new InputError(`${instruction.describe()} exceeds SPIR-V's limit of ${MAX_WORD_COUNT} words`);
-    words[start] = ((index - start) << 16) | definition.code;
+    this.words[start] = ((index - start) << 16) | definition.code;
     this.length = index;
   }
 
@@ -74,28 +77,24 @@ class SpirvWriter {
       const kind = this.cursor.getNextKind();
       this.reserveWords(1);
       if (typeof operand !== 'string') {
-        words[this.length++] = typeof operand === 'number' ? operand : operand.id;
+        this.words[this.length++] = typeof operand === 'number' ? operand : operand.id;
       } else if (kind?.category === 'string') {
         this.writeString(operand);
       } else {
         const value =
           kind?.category === 'opcode'
             ? getOpcodeDefinition(operand as SpirvOpcode).code
-            : kind?.enumerants.get(operand)?.value;
+            : kind?.findEnumerant(operand)?.value;
         if (value === undefined)
           throw new InputError(`"${operand}" is not a valid operand of ${instruction.describe()}`);
-        words[this.length++] = value;
+        this.words[this.length++] = value;
       }
     }
   }
 
   private writeString(text: string): void {
     this.reserveWords(text.length + 1);
-    const bytes = new Uint8Array(words.buffer, this.length * 4);
-    const byteCount = encodeString(text, bytes);
-    const wordCount = (byteCount >>> 2) + 1;
-    bytes.fill(0, byteCount, wordCount * 4);
-    this.length += wordCount;
+    this.length += encodeString(text, this.words, this.length);
   }
 
   private writeWithoutOpcode(instruction: Instruction): void {
@@ -126,15 +125,16 @@ class SpirvWriter {
 
   private writeWords(code: number, operands: readonly Operand[]): void {
     this.reserveWords(operands.length + 1);
-    words[this.length++] = ((operands.length + 1) << 16) | code;
-    for (const operand of operands) words[this.length++] = typeof operand === 'object' ? operand.id : Number(operand);
+    this.words[this.length++] = ((operands.length + 1) << 16) | code;
+    for (const operand of operands)
+      this.words[this.length++] = typeof operand === 'object' ? operand.id : Number(operand);
   }
 
   private reserveWords(count: number): void {
-    if (this.length + count <= words.length) return;
+    if (this.length + count <= this.words.length) return;
     const grown = new Uint32Array(2 * (this.length + count));
-    grown.set(words);
-    words = grown;
+    grown.set(this.words);
+    this.words = sharedWords = grown;
   }
 }
 

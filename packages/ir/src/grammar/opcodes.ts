@@ -1,5 +1,7 @@
 import type { IntrinsicDefinition } from '../memory/intrinsics.ts';
 import { OPCODE_ROWS, type SpirvOpcode } from './grammar.generated.ts';
+import { internString } from './intern.ts';
+import { getOperandKind, type OperandKind } from './operand-kinds.ts';
 
 /** The name of an operation: SPIR-V's are in PascalCase, and intrinsics such as `barrier` are in snake_case. */
 export type Opcode = SpirvOpcode | 'Unknown' | Lowercase<string>;
@@ -18,12 +20,14 @@ export interface OpcodeDefinition {
   readonly hasResult: boolean;
   /** Whether it ends a block. */
   readonly isTerminator: boolean;
-  /** The operand kinds after the result. A suffix `?` marks an optional one and `*` a repeated one. */
-  readonly layout: readonly string[];
+  /** The operand kinds after the result. */
+  readonly layout: readonly OperandKind[];
   /** The number of operands that must be present. */
   readonly requiredCount: number;
   /** The number of leading operands that are ids: `Infinity` for an unbounded list. */
   readonly leadingIdCount: number;
+  /** Whether the operands after those are any number of literals. */
+  readonly hasLiteralTail: boolean;
   /** The declaration of an intrinsic. */
   readonly intrinsic: IntrinsicDefinition | undefined;
 }
@@ -50,9 +54,9 @@ function createDefinition(
   kinds: readonly string[],
   intrinsic?: IntrinsicDefinition,
 ): OpcodeDefinition {
-  const layout = kinds.filter((kind) => kind !== 'type' && kind !== 'result');
-  const firstOtherIndex = layout.findIndex((kind) => !kind.startsWith('id'));
-  const idOnlyCount = layout.includes('id*') ? Infinity : layout.length;
+  const layout = kinds.filter((kind) => kind !== 'type' && kind !== 'result').map(getOperandKind);
+  const firstOtherIndex = layout.findIndex((kind) => kind.category !== 'id');
+  const idOnlyCount = layout.at(-1)?.isRepeated ? Infinity : layout.length;
   return {
     name,
     code,
@@ -61,8 +65,9 @@ function createDefinition(
     hasResult: kinds.includes('result'),
     isTerminator: TERMINATORS.has(name),
     layout,
-    requiredCount: layout.filter((kind) => !kind.endsWith('?') && !kind.endsWith('*')).length,
+    requiredCount: layout.filter((kind) => !kind.isOptional).length,
     leadingIdCount: firstOtherIndex < 0 ? idOnlyCount : firstOtherIndex,
+    hasLiteralTail: layout[firstOtherIndex] === getOperandKind('literal*'),
     intrinsic,
   };
 }
@@ -88,9 +93,8 @@ export function findOpcodeByName(name: string): OpcodeDefinition | undefined {
   if (!definition) {
     const [, code, category, ...kinds] = rowsByName.get(name)?.split(' ') ?? [];
     if (!category) return undefined;
-    // Using the name as a property key interns it, so that comparing opcodes compares pointers.
-    const internedName = Object.keys({ [name]: 0 })[0] as Opcode;
-    definition = createDefinition(internedName, Number(code), category, kinds);
+    const internedName = internString(name) as Opcode;
+    definition = createDefinition(internedName, Number(code), internString(category), kinds);
     definitionsByName.set(internedName, definition);
   }
   return definition;

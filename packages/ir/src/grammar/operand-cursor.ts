@@ -2,11 +2,13 @@ import type { Instruction, Operand } from '../module/instruction.ts';
 import { findOpcodeByName, type OpcodeDefinition } from './opcodes.ts';
 import { getOperandKind, type OperandKind } from './operand-kinds.ts';
 
+const ID = getOperandKind('id');
+const LITERAL = getOperandKind('literal');
 const EXTENDED_SET_KINDS = new Map([
-  ['GLSL.std.450', 'GlslOpcode'],
-  ['NonSemantic.Shader.DebugInfo.100', 'DebugOpcode'],
+  ['GLSL.std.450', getOperandKind('GlslOpcode')],
+  ['NonSemantic.Shader.DebugInfo.100', getOperandKind('DebugOpcode')],
 ]);
-const SETS_WITH_ONLY_ID_OPERANDS = /^(GLSL\.std\.450|NonSemantic\.|SPV_AMD_)/;
+const SETS_WITH_ONLY_ID_OPERANDS = /^(NonSemantic\.|SPV_AMD_)/;
 
 /**
  * Gives the kind of each operand in turn. A kind can depend on the operands before it, so the readers append to the
@@ -17,10 +19,10 @@ export class OperandCursor {
   hasReadRawWords = false;
   /** Whether some operand had a value that the grammar lacks. All later operands are then raw words. */
   private isOpaque = false;
-  private layout: readonly string[] = [];
+  private layout: readonly OperandKind[] = [];
   private layoutIndex = 0;
   /** Kinds that precede the rest of the layout, in reverse order. */
-  private readonly pending: string[] = [];
+  private readonly pending: OperandKind[] = [];
   private operands: readonly Operand[] = [];
   private operandIndex = 0;
   private previousKind: OperandKind | undefined = undefined;
@@ -37,45 +39,47 @@ export class OperandCursor {
 
   /** Returns the kind of the next operand, or `undefined` when the instruction takes no more. */
   getNextKind(): OperandKind | undefined {
-    this.acceptPreviousOperand();
+    if (this.previousKind !== undefined) this.acceptPreviousOperand(this.previousKind);
     this.operandIndex++;
     this.hasReadRawWords = this.isOpaque;
-    if (this.isOpaque) return getOperandKind('literal');
-    const entry = this.pending.pop() ?? this.getNextLayoutEntry();
-    return (this.previousKind = entry === undefined ? undefined : getOperandKind(entry));
+    if (this.isOpaque) return LITERAL;
+    const kind = this.pending.length > 0 ? this.pending.pop() : this.getNextLayoutKind();
+    if (kind !== ID && kind !== LITERAL) this.previousKind = kind;
+    return kind;
   }
 
   /** Whether the instruction may end after the operands seen so far. */
   isComplete(): boolean {
-    this.acceptPreviousOperand();
-    const entry = this.pending.at(-1) ?? this.layout[this.layoutIndex];
-    return this.isOpaque || entry === undefined || entry.endsWith('?') || entry.endsWith('*');
+    if (this.previousKind !== undefined) this.acceptPreviousOperand(this.previousKind);
+    if (this.isOpaque) return true;
+    return (
+      this.pending.length === 0 && (this.layoutIndex >= this.layout.length || this.layout[this.layoutIndex]!.isOptional)
+    );
   }
 
-  private getNextLayoutEntry(): string | undefined {
-    const entry = this.layout[this.layoutIndex];
-    if (!entry?.endsWith('*')) this.layoutIndex++;
-    switch (entry) {
-      case 'PairIdRefLiteralInteger*':
-        this.pending.push('literal');
-        return 'id';
-      case 'PairLiteralIntegerIdRef*':
-        this.pending.push('id');
-        if ((this.operands[0] as Instruction).type?.operands[0] === 64) this.pending.push('literal');
-        return 'literal';
-      case 'LiteralExtInstInteger': {
-        const setName = String((this.operands[0] as Instruction).operands[0]);
-        this.isOpaque = !SETS_WITH_ONLY_ID_OPERANDS.test(setName);
-        return EXTENDED_SET_KINDS.get(setName) ?? 'literal';
-      }
-      default:
-        return entry;
+  private getNextLayoutKind(): OperandKind | undefined {
+    if (this.layoutIndex >= this.layout.length) return undefined;
+    const kind = this.layout[this.layoutIndex]!;
+    if (!kind.isRepeated) this.layoutIndex++;
+    if (kind.category !== 'dependent') return kind;
+
+    const firstOperand = this.operands[0] as Instruction;
+    if (kind.name === 'PairIdRefLiteralInteger') {
+      this.pending.push(LITERAL);
+      return ID;
     }
+    if (kind.name === 'PairLiteralIntegerIdRef') {
+      this.pending.push(ID);
+      if (firstOperand.type?.operands[0] === 64) this.pending.push(LITERAL);
+      return LITERAL;
+    }
+    const setName = String(firstOperand.operands[0]);
+    const setKind = EXTENDED_SET_KINDS.get(setName);
+    this.isOpaque = !setKind && !SETS_WITH_ONLY_ID_OPERANDS.test(setName);
+    return setKind ?? LITERAL;
   }
 
-  private acceptPreviousOperand(): void {
-    const kind = this.previousKind;
-    if (kind === undefined || kind.category === 'id') return;
+  private acceptPreviousOperand(kind: OperandKind): void {
     this.previousKind = undefined;
     const operand = this.operands[this.operandIndex - 1] as number | string;
     if (kind.category === 'enum') {
@@ -83,7 +87,7 @@ export class OperandCursor {
     } else if (kind.category === 'mask') {
       // Parameters follow in order of increasing bit, and `pending` is a stack.
       for (let bits = operand as number; bits !== 0;) {
-        const highestBit = 2 ** (31 - Math.clz32(bits));
+        const highestBit = (1 << (31 - Math.clz32(bits))) >>> 0;
         this.acceptEnumerant(kind, highestBit);
         bits ^= highestBit;
       }
@@ -96,10 +100,10 @@ export class OperandCursor {
   }
 
   private acceptEnumerant(kind: OperandKind, key: number | string): void {
-    const parameters = kind.enumerants.get(key)?.parameters;
+    const parameters = kind.findEnumerant(key)?.parameters;
     if (!parameters) {
       this.isOpaque ||= kind.name !== 'DebugOpcode';
-    } else if (parameters[0]?.endsWith('*')) {
+    } else if (parameters.length > 0 && parameters[0]!.isRepeated) {
       this.layout = parameters;
       this.layoutIndex = 0;
     } else {

@@ -1,3 +1,4 @@
+import { internString } from './intern.ts';
 import { BIT_ENUMERATION_ROWS, VALUE_ENUMERATION_ROWS } from './grammar.generated.ts';
 
 /** One member of an enumeration. */
@@ -7,26 +8,52 @@ export interface Enumerant {
   /** Its number, or its bit in a mask. */
   readonly value: number;
   /** The kinds of the operands that follow it. */
-  readonly parameters: readonly string[];
+  readonly parameters: readonly OperandKind[];
 }
 
 /** How one operand is encoded. In the IR an `enum` is its name, and a `mask` is a number. */
-export interface OperandKind {
+export class OperandKind {
   /** The kind's name in the grammar. */
   readonly name: string;
-  /** The encoding. */
-  readonly category: 'id' | 'literal' | 'string' | 'enum' | 'mask' | 'opcode';
+  /** The encoding. A `dependent` kind stands for others, which the earlier operands select. */
+  readonly category: 'id' | 'literal' | 'string' | 'enum' | 'mask' | 'opcode' | 'dependent';
+  /** Whether the operand may be absent. */
+  readonly isOptional: boolean;
+  /** Whether the operand may repeat. */
+  readonly isRepeated: boolean;
+  private lastFound: Enumerant | undefined = undefined;
+  private parsedEnumerants: Map<string | number, Enumerant> | undefined = undefined;
+
+  /** @internal */
+  constructor(layoutEntry: string) {
+    this.name = layoutEntry.replace(/[?*]$/, '');
+    this.category = getCategory(this.name);
+    this.isOptional = this.name !== layoutEntry;
+    this.isRepeated = layoutEntry.endsWith('*');
+  }
+
   /** The members of an `enum` or a `mask`, by name and by number. */
-  readonly enumerants: ReadonlyMap<string | number, Enumerant>;
+  get enumerants(): ReadonlyMap<string | number, Enumerant> {
+    return (this.parsedEnumerants ??= parseEnumerants(
+      VALUE_ENUMERATION_ROWS[this.name] ?? BIT_ENUMERATION_ROWS[this.name],
+    ));
+  }
+
+  /** Finds a member by name or by number. A reader asks for the same one several times in a row. */
+  findEnumerant(key: string | number): Enumerant | undefined {
+    const last = this.lastFound;
+    if (last !== undefined && (typeof key === 'number' ? last.value === key : last.name === key)) return last;
+    return (this.lastFound = this.enumerants.get(key));
+  }
 }
 
-const kindsByName = new Map<string, OperandKind>();
+const kindsByEntry = new Map<string, OperandKind>();
 
 function parseEnumerants(rows: string | undefined): Map<string | number, Enumerant> {
   const enumerants = new Map<string | number, Enumerant>();
   for (const row of rows?.split(';') ?? []) {
     const [name, value, ...parameters] = row.split(' ');
-    const enumerant = { name: name!, value: Number(value), parameters };
+    const enumerant = { name: internString(name!), value: Number(value), parameters: parameters.map(getOperandKind) };
     enumerants.set(enumerant.name, enumerant).set(enumerant.value, enumerant);
   }
   return enumerants;
@@ -36,16 +63,13 @@ function getCategory(name: string): OperandKind['category'] {
   if (name in VALUE_ENUMERATION_ROWS) return 'enum';
   if (name in BIT_ENUMERATION_ROWS) return 'mask';
   if (name === 'LiteralSpecConstantOpInteger') return 'opcode';
-  return name === 'id' || name === 'string' ? name : 'literal';
+  if (name === 'LiteralExtInstInteger' || name.startsWith('Pair')) return 'dependent';
+  return name === 'id' ? 'id' : name === 'string' ? 'string' : 'literal';
 }
 
-/** Returns the operand kind for an entry of an opcode's layout, such as `StorageClass` or `id*`. */
+/** Returns the operand kind for an entry of the grammar, such as `StorageClass`, `string?` or `id*`. */
 export function getOperandKind(layoutEntry: string): OperandKind {
-  let kind = kindsByName.get(layoutEntry);
-  if (!kind) {
-    const name = layoutEntry.replace(/[?*]$/, '');
-    const enumerants = parseEnumerants(VALUE_ENUMERATION_ROWS[name] ?? BIT_ENUMERATION_ROWS[name]);
-    kindsByName.set(layoutEntry, (kind = { name, category: getCategory(name), enumerants }));
-  }
+  let kind = kindsByEntry.get(layoutEntry);
+  if (!kind) kindsByEntry.set(layoutEntry, (kind = new OperandKind(layoutEntry)));
   return kind;
 }

@@ -5,7 +5,8 @@ import type { Block } from './block.ts';
 import { decodeLineRecord, isLineRecord } from './debug-records.ts';
 import type { ShaderFunction } from './function.ts';
 import { Instruction, type Operand } from './instruction.ts';
-import { getSectionName, SECTION_NAMES } from './layout.ts';
+import type { InstructionList } from './instruction-list.ts';
+import { getSectionName, SECTION_NAMES, type SectionName } from './layout.ts';
 import type { ShaderModule } from './module.ts';
 import { checkReferences } from './references.ts';
 
@@ -13,6 +14,7 @@ import { checkReferences } from './references.ts';
 export const MAX_ID_BOUND = 0x3fffff;
 
 const NO_OPERANDS: readonly Operand[] = [];
+const NO_TARGETS: readonly Instruction[] = [];
 
 /**
  * Builds a module from a flat stream of instructions in SPIR-V's order. Format readers decode operands and leave the
@@ -23,9 +25,10 @@ export class ModuleAssembler {
   position = 0;
   private readonly values: (Instruction | undefined)[];
   /** The instructions with an operand that was defined later, with their positions. */
-  private readonly forwardUsers: { user: Instruction; position: number; targets: Instruction[] }[] = [];
+  private readonly forwardUsers: { user: Instruction; position: number; targets: readonly Instruction[] }[] = [];
   private forwardTargets: Instruction[] | undefined = undefined;
-  private sectionIndex = 0;
+  private sectionName: SectionName = 'capabilities';
+  private section: InstructionList;
   private function: ShaderFunction | undefined = undefined;
   private block: Block | undefined = undefined;
   private debugRecords: Instruction[] | undefined = undefined;
@@ -34,6 +37,7 @@ export class ModuleAssembler {
   /** Starts on the empty `module`, whose `idBound` is set. */
   constructor(private readonly module: ShaderModule) {
     this.values = new Array<Instruction | undefined>(Math.min(module.idBound, 0x10000));
+    this.section = module.sections.capabilities;
   }
 
   /** Returns the instruction that defines `id`, or a placeholder that its definition later fills in. */
@@ -55,12 +59,12 @@ export class ModuleAssembler {
       ? this.defineValue(definition, id, type, operands)
       : new Instruction(definition, 0, undefined, operands);
     if (type !== undefined && type.definition.category !== 'Type-Declaration') this.checkType(type);
-    if (
-      this.forwardTargets !== undefined ||
-      definition.category === 'Control-Flow' ||
-      definition.name === 'FunctionCall'
-    ) {
-      this.forwardUsers.push({ user: instruction, position: this.position, targets: this.forwardTargets ?? [] });
+    if (this.forwardTargets !== undefined || namesBlockOrFunction(definition)) {
+      this.forwardUsers.push({
+        user: instruction,
+        position: this.position,
+        targets: this.forwardTargets ?? NO_TARGETS,
+      });
       this.forwardTargets = undefined;
     }
     if (definition === UNKNOWN_DEFINITION) this.module.hasUnknownInstructions = true;
@@ -153,18 +157,24 @@ export class ModuleAssembler {
     ) {
       throw new InputError(`${instruction.opcode} is outside any function`);
     }
-    const section = getSectionName(instruction);
-    const sectionIndex = category === 'Unknown' ? this.sectionIndex : SECTION_NAMES.indexOf(section);
-    if (sectionIndex < this.sectionIndex && sectionIndex <= SECTION_NAMES.indexOf('executionModes')) {
-      throw new InputError(
-        `${instruction.opcode} is out of order: it belongs before the ${SECTION_NAMES[this.sectionIndex]}`,
-      );
-    }
-    // An unknown instruction joins the section before it, unless that section has a fixed meaning.
-    this.sectionIndex = Math.max(this.sectionIndex, sectionIndex);
-    if (category === 'Unknown' && SECTION_NAMES[this.sectionIndex] === 'entryPoints') this.sectionIndex++;
-    module.sections[SECTION_NAMES[this.sectionIndex]!].insert(instruction);
+    const sectionName = getSectionName(instruction);
+    if (sectionName !== this.sectionName) this.enterSection(sectionName, instruction);
+    this.section.insert(instruction);
     if (isAnnotation(instruction)) attachAnnotation(instruction);
+  }
+
+  /** Sections only advance. A misplaced name or decoration stays where it is, so that the module is written back as read. */
+  private enterSection(name: SectionName, { opcode }: Instruction): void {
+    const index = SECTION_NAMES.indexOf(name);
+    if (opcode === 'Unknown') {
+      // An unknown instruction joins the section before it, unless all of that section must be entry points.
+      if (this.sectionName === 'entryPoints') this.sectionName = 'executionModes';
+    } else if (index > SECTION_NAMES.indexOf(this.sectionName)) {
+      this.sectionName = name;
+    } else if (index <= SECTION_NAMES.indexOf('executionModes')) {
+      throw new InputError(`${opcode} is out of order: it belongs before the ${this.sectionName}`);
+    }
+    this.section = this.module.sections[this.sectionName];
   }
 
   private appendInsideFunction(instruction: Instruction, current: ShaderFunction): void {
@@ -193,6 +203,10 @@ export class ModuleAssembler {
       block.insert(instruction);
     }
   }
+}
+
+function namesBlockOrFunction({ category, name }: OpcodeDefinition): boolean {
+  return (category === 'Control-Flow' && name !== 'Label') || name === 'FunctionCall';
 }
 
 function isModuleLevel({ category, name }: OpcodeDefinition): boolean {

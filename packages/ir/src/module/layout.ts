@@ -24,6 +24,7 @@ export type SectionName = (typeof SECTION_NAMES)[number];
 /** Returns the section that holds `instruction` when it is outside a function. */
 export function getSectionName(instruction: Instruction): SectionName {
   const { category, name } = instruction.definition;
+  if (category === 'Type-Declaration' || category === 'Constant-Creation') return 'globals';
   if (category === 'Annotation') return 'decorations';
   switch (name) {
     case 'Name':

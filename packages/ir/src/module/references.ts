@@ -30,7 +30,8 @@ function expectsLabel(user: Instruction, index: number): boolean {
 
 /** Checks the labels and functions that `user` names, and the `forwardTargets` that it names before their definition. */
 export function checkReferences(module: ShaderModule, user: Instruction, forwardTargets: readonly Instruction[]): void {
-  for (const target of forwardTargets) {
+  for (let index = 0; index < forwardTargets.length; index++) {
+    const target = forwardTargets[index]!;
     if (target.parent === undefined) {
       if (!module.hasUnknownInstructions)
         throw new InputError(`${user.opcode} uses %${target.id}, which is not defined`);
