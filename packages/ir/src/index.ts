@@ -70,6 +70,8 @@ export {
   type OptionSchema,
   type OptionValues,
 } from './passes/options.ts';
+export type * from './passes/backend.ts';
+export type { LoweredEntryPoint, LowerOptions, ResolvedTarget, SelectedInstruction } from './passes/lowering.ts';
 export * from './passes/pass.ts';
 export * from './passes/pass-manager.ts';
 export * from './passes/pipeline.ts';

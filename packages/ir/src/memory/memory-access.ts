@@ -128,6 +128,27 @@ export class MemoryAccess {
     return { scope, semantics, modes: semantics.isEmpty ? modes : modes.union(ownModes) };
   }
 
+  /** Makes an atomic relaxed. It stays volatile if it is. */
+  clearAtomicOrdering(): void {
+    if (!this.isAtomic) return;
+    const { instruction } = this;
+    for (const index of instruction.opcode.startsWith('AtomicCompare') ? [2, 3] : [2]) {
+      const mask = instruction.getOperand(index).asInteger();
+      const relaxedMask = (mask ?? VOLATILE_SEMANTICS_BIT) & VOLATILE_SEMANTICS_BIT;
+      if (mask !== relaxedMask)
+        instruction.setOperand(index, instruction.parent!.module.constants.getUint(relaxedMask));
+    }
+  }
+
+  /** Removes the operands by which a write makes itself available, or a read makes writes visible. */
+  clearAvailabilityAndVisibility(): void {
+    const bit = this.isWrite ? this.bits.available : this.bits.visible;
+    const { mask, maskIndex, instruction } = this;
+    if ((mask & bit) === 0) return;
+    const operands = instruction.operands.toSpliced(this.getParameterIndex(maskIndex!, bit), 1);
+    instruction.setOperands(operands.with(maskIndex!, mask & ~bit));
+  }
+
   private get bits(): typeof POINTER_BITS {
     return this.layout.extent === 'texel' ? TEXEL_BITS : POINTER_BITS;
   }

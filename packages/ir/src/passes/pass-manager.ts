@@ -1,5 +1,13 @@
 import type { IntrinsicDefinition } from '../memory/intrinsics.ts';
 import type { ShaderModule } from '../module/module.ts';
+import type { Target } from './backend.ts';
+import {
+  type LoweredEntryPoint,
+  lowerModule,
+  type LowerOptions,
+  type ResolvedTarget,
+  resolveTarget,
+} from './lowering.ts';
 import type { AnyPass } from './pass.ts';
 import type { Pipeline, PipelineStep } from './pipeline.ts';
 import { PipelineRun, type RunOptions, type RunResult } from './pipeline-run.ts';
@@ -36,6 +44,11 @@ export class PassManager {
     return [...this.registry.intrinsics.values()];
   }
 
+  /** The targets of the registered backends. */
+  get targets(): Target[] {
+    return [...this.registry.targets.values()].map(({ target }) => target);
+  }
+
   /** Registers a plugin or a single pass. */
   use(plugin: Plugin | AnyPass): this {
     this.registry.addPlugin(plugin);
@@ -56,6 +69,16 @@ export class PassManager {
   run(module: ShaderModule, pipeline: PipelineStep, options: RunOptions = {}): RunResult {
     const schedule = this.resolve(pipeline);
     return new PipelineRun(module, this.registry, options).execute(schedule);
+  }
+
+  /** Looks up the backend of the target `targetName`, checks `options` and resolves the backend's pipeline. */
+  resolveTarget(targetName: string, options: LowerOptions = {}): ResolvedTarget {
+    return resolveTarget(targetName, options, this.registry);
+  }
+
+  /** Lowers each entry point of `module` for the target `targetName`. `module` stays as it is. */
+  lower(module: ShaderModule, targetName: string, options: LowerOptions = {}): LoweredEntryPoint[] {
+    return lowerModule(module, this.resolveTarget(targetName, options), options, this.registry);
   }
 }
 

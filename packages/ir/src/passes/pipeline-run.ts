@@ -1,4 +1,4 @@
-import type { Assumptions } from '../analyses/analysis.ts';
+import type { AnalysisProvider, Assumptions } from '../analyses/analysis.ts';
 import { AnalysisCache } from '../analyses/analysis-cache.ts';
 import { Builder } from '../builder.ts';
 import { InputError, isInputError } from '../errors.ts';
@@ -69,6 +69,11 @@ export class PipelineRun {
       { distinctBindings: options.distinctBindings ?? false },
       registry.analyses,
     );
+  }
+
+  /** The analyses of the module, which stay cached after the run. */
+  get analysisProvider(): AnalysisProvider {
+    return this.analyses;
   }
 
   /** Runs `schedule` to its end. */

@@ -1,5 +1,6 @@
 import type { Analysis } from '../analyses/analysis.ts';
 import type { IntrinsicDefinition } from '../memory/intrinsics.ts';
+import type { Backend } from './backend.ts';
 import type { AnyPass, API_VERSION } from './pass.ts';
 import type { Pipeline, PipelineStep } from './pipeline.ts';
 
@@ -17,6 +18,8 @@ export interface Plugin {
   readonly intrinsics?: readonly IntrinsicDefinition[];
   /** Pipelines that others can name. */
   readonly pipelines?: readonly Pipeline[];
+  /** Backends, whose targets `lower` can name. */
+  readonly backends?: readonly Backend[];
   /** Steps to run at the insertion points of any pipeline, by the name of the point. */
   readonly insertions?: Readonly<Record<string, PipelineStep>>;
 }

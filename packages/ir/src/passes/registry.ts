@@ -2,6 +2,7 @@ import type { Analysis } from '../analyses/analysis.ts';
 import { BUILT_IN_ANALYSES } from '../analyses/analysis-cache.ts';
 import { InputError } from '../errors.ts';
 import { type IntrinsicDefinition, LEGACY_BARRIERS } from '../memory/intrinsics.ts';
+import type { Backend, Target } from './backend.ts';
 import { type AnyPass, API_VERSION } from './pass.ts';
 import type { Pipeline, PipelineStep } from './pipeline.ts';
 import type { Plugin } from './plugin.ts';
@@ -42,6 +43,8 @@ export class Registry {
   readonly analyses = new Map<string, Analysis>(BUILT_IN_ANALYSES);
   /** The intrinsics. */
   readonly intrinsics = new Map<string, IntrinsicDefinition>(Object.entries(LEGACY_BARRIERS));
+  /** The targets of the backends. */
+  readonly targets = new Map<string, { name: string; backend: Backend; target: Target }>();
   /** The steps to insert, by the name of the point. */
   readonly insertions = new Map<string, PipelineStep[]>();
   /** The plugins in the order of registration. */
@@ -62,6 +65,7 @@ export class Registry {
       addUnique(this.steps, pipeline, 'pass or pipeline');
       this.addNestedPasses(pipeline);
     }
+    for (const backend of plugin.backends ?? []) this.addBackend(backend);
     for (const [point, step] of Object.entries(plugin.insertions ?? {})) {
       this.insertions.set(point, [...(this.insertions.get(point) ?? []), step]);
       this.addNestedPasses(step);
@@ -81,6 +85,20 @@ export class Registry {
     checkPass(pass);
     addUnique(this.steps, pass, 'pass or pipeline');
     this.addDependencies(pass);
+  }
+
+  private addBackend(backend: Backend): void {
+    const { name, targets } = backend;
+    const hasFunctions = typeof backend.getPipeline === 'function' && typeof backend.selectInstructions === 'function';
+    if (!Array.isArray(targets) || !hasFunctions || targets.some((target) => typeof target?.name !== 'string')) {
+      throw new InputError(
+        `backend ${name} needs an array of named targets and the functions getPipeline(options) and selectInstructions(context)`,
+      );
+    }
+    for (const target of targets) {
+      if (this.targets.get(target.name)?.backend === backend) continue;
+      addUnique(this.targets, { name: target.name, backend, target }, 'target');
+    }
   }
 
   /** A printed pipeline names these passes, so they must be registered for it to parse back. */
