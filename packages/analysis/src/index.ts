@@ -2,4 +2,4 @@
  * The analyses and transformations that several passes share.
  * @module @fenceline/analysis
  */
-export {};
+export * from './alias/index.ts';

@@ -1,0 +1,99 @@
+import type { Assumptions, Instruction, ModuleAnalysis, ShaderModule } from '@fenceline/ir';
+import { type AccessPath, getAccessPath } from './access-path.ts';
+import { type ExplicitLayout, getExplicitLayout } from './layout.ts';
+import { LinearForms } from './linear-forms.ts';
+import { countDescriptorIndices, RootAliasing, type RootRelation } from './roots.ts';
+
+/** How the memory of one path is related to that of another. `contains` and `contained` are strict. */
+export type PathRelation = 'disjoint' | 'equal' | 'contains' | 'contained' | 'may-overlap';
+
+/** Answers which pointers may designate the same memory. Each answer is computed on request. */
+export class AliasAnalysis {
+  /** The linear forms of indices and offsets. */
+  readonly forms = new LinearForms();
+  private readonly roots: RootAliasing;
+  private readonly paths = new Map<Instruction, AccessPath>();
+  private readonly layouts = new Map<AccessPath, ExplicitLayout | undefined>();
+  /** In WGSL an index that is out of bounds may reach any element. */
+  private readonly clampsIndices: boolean;
+
+  /** Creates the analysis. Passes request {@link aliasAnalysis}. */
+  constructor(module: ShaderModule, assumptions: Assumptions) {
+    this.clampsIndices = module.sourceLanguage === 'wgsl';
+    this.roots = new RootAliasing(assumptions.distinctBindings || module.sourceLanguage === 'wgsl');
+  }
+
+  /** Returns the access path of `pointer`, which may also be an image value. */
+  getPath(pointer: Instruction): AccessPath {
+    let path = this.paths.get(pointer);
+    if (!path) this.paths.set(pointer, (path = getAccessPath(pointer)));
+    return path;
+  }
+
+  /** Returns the bytes that `path` covers, where decorations give it a layout. */
+  getLayout(path: AccessPath): ExplicitLayout | undefined {
+    if (!this.layouts.has(path)) this.layouts.set(path, getExplicitLayout(path));
+    return this.layouts.get(path);
+  }
+
+  /**
+   * Relates the roots of two paths and ignores their indices. For variables the answer holds between invocations too;
+   * a root that is no variable has the same address as itself only within one invocation and one iteration.
+   */
+  compareRoots(left: AccessPath, right: AccessPath): RootRelation {
+    return this.roots.compare(left, right);
+  }
+
+  /** Whether the roots of two paths may be the same memory. */
+  mayShareMemory(left: AccessPath, right: AccessPath): boolean {
+    return this.roots.compare(left, right) !== 'disjoint';
+  }
+
+  /** Relates `left` to `right` within one invocation, at a point where each value that both use has one result. */
+  comparePaths(left: AccessPath, right: AccessPath): PathRelation {
+    if (left.base === right.base && left.mode === right.mode && left.mode !== 'image') {
+      return this.compareIndices(left, right);
+    }
+    const relation = this.roots.compare(left, right);
+    if (relation !== 'same-address') return relation;
+    return left.isExact && right.isExact && this.areLayoutsDisjoint(left, right) ? 'disjoint' : 'may-overlap';
+  }
+
+  private compareIndices(left: AccessPath, right: AccessPath): PathRelation {
+    let isSameElement = true;
+    for (let level = 0; level < left.indices.length && level < right.indices.length; level++) {
+      if (left.indices[level] === right.indices[level]) continue;
+      const leftForm = this.forms.getForm(left.indices[level]!);
+      const rightForm = this.forms.getForm(right.indices[level]!);
+      const hasSameTerms = leftForm.termsId === rightForm.termsId;
+      if (hasSameTerms && leftForm.constant === rightForm.constant) continue;
+      // Two descriptors of one array may be the same buffer, at any displacement.
+      if (level < countDescriptorIndices(left.base)) return 'may-overlap';
+      if (hasSameTerms && (leftForm.termsId === 0 || !this.clampsIndices)) return 'disjoint';
+      isSameElement = false;
+    }
+    if (!isSameElement) return 'may-overlap';
+    if (left.indices.length === right.indices.length) return 'equal';
+    return left.indices.length < right.indices.length ? 'contains' : 'contained';
+  }
+
+  private areLayoutsDisjoint(left: AccessPath, right: AccessPath): boolean {
+    const leftLayout = this.getLayout(left);
+    const rightLayout = this.getLayout(right);
+    if (leftLayout?.size === undefined || rightLayout?.size === undefined) return false;
+    if (this.clampsIndices && leftLayout.terms.length + rightLayout.terms.length > 0) return false;
+    const leftForm = this.forms.getOffsetForm(leftLayout.offset, leftLayout.terms);
+    const rightForm = this.forms.getOffsetForm(rightLayout.offset, rightLayout.terms);
+    const distance = (rightForm.constant - leftForm.constant) | 0;
+    return leftForm.termsId === rightForm.termsId && (distance >= leftLayout.size || -distance >= rightLayout.size);
+  }
+}
+
+/** Computes {@link AliasAnalysis}. A pass may keep the result while it replaces values by equal ones. */
+export const aliasAnalysis: ModuleAnalysis<AliasAnalysis> = {
+  name: 'alias',
+  scope: 'module',
+  compute: (module, analyses) => new AliasAnalysis(module, analyses.assumptions),
+  // The result holds nothing but caches.
+  isEqual: () => true,
+};
