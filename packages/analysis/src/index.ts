@@ -3,3 +3,4 @@
  * @module @fenceline/analysis
  */
 export * from './alias/index.ts';
+export * from './evaluation/index.ts';
