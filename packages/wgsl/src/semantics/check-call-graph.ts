@@ -1,5 +1,5 @@
-/** The rules that depend on what a function reaches through calls: stage restrictions, bindings and aliasing. */
-import { getRootVariable, type Call, type FunctionDeclaration, type Variable } from '../syntax/ast.ts';
+/** The rules that depend on what a function reaches through calls: stage restrictions and bindings. */
+import type { FunctionDeclaration, Variable } from '../syntax/ast.ts';
 import { usesDerivatives } from './builtins.ts';
 import { getAttributeValue } from './check-variables.ts';
 import type { CheckContext } from './context.ts';
@@ -62,79 +62,5 @@ export function checkStageRestrictions(context: CheckContext, entryPoint: Functi
       );
     }
     bindings.set(key, variable);
-  }
-}
-
-const Access = { Read: 1, Write: 2 } as const;
-
-/** The specification's alias analysis: a written root identifier must not be reachable under two names in a call. */
-export class AliasChecker {
-  private readonly context: CheckContext;
-  private readonly parameterAccesses = new Map<Variable, number>();
-  private readonly globalAccesses = new Map<Variable, Map<FunctionDeclaration, number>>();
-  private readonly functions: FunctionDeclaration[];
-
-  /** `functions` lists callees before their callers. */
-  constructor(context: CheckContext, functions: FunctionDeclaration[]) {
-    this.context = context;
-    this.functions = functions;
-  }
-
-  checkFunctions(): void {
-    for (const declaration of this.functions) {
-      for (const call of new Set(declaration.writes.map((write) => write.call))) if (call) this.checkCall(call);
-      for (const parameter of declaration.parameters) {
-        if (parameter.type.kind === 'pointer')
-          this.parameterAccesses.set(parameter, this.getOwnAccess(declaration, parameter));
-      }
-    }
-  }
-
-  /** Returns the accesses to `root` by the body of `declaration` and through the pointers that it passes on. */
-  private getOwnAccess({ reads, writes }: FunctionDeclaration, root: Variable): number {
-    let access = reads.has(root) ? Access.Read : 0;
-    for (const write of writes) {
-      if (write.root !== root) continue;
-      if (!write.call) access |= Access.Write;
-      else
-        for (const pointer of this.getPointerArguments(write.call)) if (pointer.root === root) access |= pointer.access;
-    }
-    return access;
-  }
-
-  private getGlobalAccess(callee: FunctionDeclaration, root: Variable): number {
-    let accesses = this.globalAccesses.get(root);
-    if (!accesses) this.globalAccesses.set(root, (accesses = new Map()));
-    // Extends the summaries, which cover a prefix of `functions`, as far as `callee`.
-    while (!accesses.has(callee)) {
-      const declaration = this.functions[accesses.size]!;
-      let access = this.getOwnAccess(declaration, root);
-      for (const { target } of declaration.calls) if (target?.kind === 'fn') access |= accesses.get(target)!;
-      accesses.set(declaration, access);
-    }
-    return accesses.get(callee)!;
-  }
-
-  private getPointerArguments(call: Call): { root: Variable; access: number }[] {
-    return (call.target as FunctionDeclaration).parameters.flatMap((parameter, index) =>
-      parameter.type.kind === 'pointer'
-        ? [{ root: getRootVariable(call.operands[index]!), access: this.parameterAccesses.get(parameter)! }]
-        : [],
-    );
-  }
-
-  private checkCall(call: Call): void {
-    const callee = call.target as FunctionDeclaration;
-    const accesses = new Map<Variable, number>();
-    for (const { root, access } of this.getPointerArguments(call)) {
-      const other = accesses.get(root) ?? (root.isGlobal ? this.getGlobalAccess(callee, root) : 0);
-      if (access && other && (access | other) & Access.Write) {
-        throw this.context.createError(
-          call,
-          `'${callee.name.text}' accesses '${root.name.text}' through aliased pointers, and one access is a write`,
-        );
-      }
-      accesses.set(root, access | other);
-    }
   }
 }

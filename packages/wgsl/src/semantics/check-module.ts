@@ -1,7 +1,8 @@
 /** Orders and checks the module-scope declarations. */
 import type * as ast from '../syntax/ast.ts';
 import { findAttribute, Phase } from '../syntax/ast.ts';
-import { AliasChecker, checkStageRestrictions } from './check-call-graph.ts';
+import { AliasChecker } from './check-aliasing.ts';
+import { checkStageRestrictions } from './check-call-graph.ts';
 import { checkValue } from './check-expressions.ts';
 import { checkFunctionBody } from './check-statements.ts';
 import { checkConstAssert, checkVariable } from './check-variables.ts';
@@ -51,7 +52,7 @@ export function checkModule(unit: ast.TranslationUnit, overrideValues: OverrideV
     if (declaration.kind === 'override') overrides.addOverride(declaration);
   }
   for (const declaration of functions) if (declaration.stage) checkStageRestrictions(context, declaration);
-  new AliasChecker(context, functions).checkFunctions();
+  new AliasChecker(context).checkFunctions(functions);
   return { unit, types: context.types, functions, overrideIds: overrides.assignIds() };
 }
 

@@ -32,6 +32,8 @@ export class ExpressionGraph {
   protected readonly values = new Map<ast.Variable, GraphNode>();
   /** The current contents of each function-space root identifier. */
   protected readonly contents = new Map<ast.Variable, GraphNode>();
+  /** The keys of `contents` in the order of their changes. */
+  protected readonly changes: ast.Variable[] = [];
   /** The `let` declarations that point to a part of their root identifier. */
   protected readonly partialPointers = new Set<ast.Variable>();
   private readonly context: AnalysisContext;
@@ -46,6 +48,11 @@ export class ExpressionGraph {
     const node = new GraphNode();
     this.sources.set(node, extendTrace(previous, { span, message }));
     return node;
+  }
+
+  protected setContents(variable: ast.Variable, node: GraphNode): void {
+    this.contents.set(variable, node);
+    this.changes.push(variable);
   }
 
   protected joinNodes(first: GraphNode, second: GraphNode): GraphNode {
@@ -124,7 +131,7 @@ export class ExpressionGraph {
     const previous = this.contents.get(root);
     if (!previous) return;
     const node = new GraphNode({ span: view, message: `it reaches '${root.name.text}' here` }).addDependency(value);
-    this.contents.set(
+    this.setContents(
       root,
       this.shortCircuitDepth > 0 || this.isPartialView(view) ? this.joinNodes(node, previous) : node,
     );

@@ -20,6 +20,8 @@ export class FunctionGraph extends ExpressionGraph {
   private readonly writes: ast.FunctionDeclaration['writes'];
   private breakTarget: Snapshot = new Map();
   private continueTarget: Snapshot = new Map();
+  /** The length of `changes` at the last branch to each join. */
+  private readonly changeCounts = new Map<Snapshot, number>();
   private isReachable = true;
 
   constructor(context: AnalysisContext, declaration: ast.FunctionDeclaration) {
@@ -85,8 +87,14 @@ export class FunctionGraph extends ExpressionGraph {
 
   /** Adds the current contents to `join`, unless this point is unreachable. */
   private branchTo(join: Snapshot): void {
-    if (this.isReachable)
-      for (const [variable, node] of join) node.addDependency(this.contents.get(variable) ?? this.start);
+    if (!this.isReachable || join.size === 0) return;
+    // Adding only what changed since the previous branch keeps a join with many predecessors linear.
+    const { changes } = this;
+    const previousCount = this.changeCounts.get(join) ?? -Infinity;
+    for (const variable of changes.length - previousCount < join.size ? changes.slice(previousCount) : join.keys()) {
+      join.get(variable)?.addDependency(this.contents.get(variable) ?? this.start);
+    }
+    this.changeCounts.set(join, changes.length);
   }
 
   private jumpTo(join: Snapshot): void {
@@ -95,7 +103,7 @@ export class FunctionGraph extends ExpressionGraph {
   }
 
   private resumeAt(snapshot: Snapshot, isReachable = true): void {
-    for (const [variable, node] of snapshot) this.contents.set(variable, node);
+    for (const [variable, node] of snapshot) this.setContents(variable, node);
     this.isReachable = isReachable;
   }
 
@@ -148,7 +156,8 @@ export class FunctionGraph extends ExpressionGraph {
     const { initializer, nameSpan, name } = variable;
     const node = new GraphNode({ span: nameSpan, message: `it reaches '${name.text}' here` });
     node.addDependency(initializer ? this.visitValue(flow, initializer) : flow);
-    (variable.kind === 'var' ? this.contents : this.values).set(variable, node);
+    if (variable.kind === 'var') this.setContents(variable, node);
+    else this.values.set(variable, node);
     if (variable.type.kind === 'pointer' && this.isPartialView(initializer!)) this.partialPointers.add(variable);
   }
 
