@@ -38,6 +38,12 @@ describe('spirv-val accepts the SPIR-V of', () => {
     expect(findCompileErrors(VALID_PROGRAMS.map((source) => ({ name: source, source })))).toEqual([]);
   });
 
+  test('64-bit atomics', () => {
+    const source = `enable atomic_vec2u_min_max; @group(0) @binding(0) var<storage, read_write> a: array<atomic<vec2u>>;
+      @compute @workgroup_size(1) fn main() { atomicStoreMin(&a[0], vec2(1, 2)); atomicStoreMax(&a[1], vec2u(3)); }`;
+    expect(findCompileErrors([{ name: 'atomics', source }])).toEqual([]);
+  });
+
   testWithPublicSets.each([
     ['tint-wgsl', 2026],
     ['tfjs', 51],

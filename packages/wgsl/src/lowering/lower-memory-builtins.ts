@@ -28,6 +28,8 @@ const ATOMIC_OPCODES: Record<string, SpirvOpcode | [signed: SpirvOpcode, unsigne
   atomicSub: 'AtomicISub',
   atomicMax: ['AtomicSMax', 'AtomicUMax'],
   atomicMin: ['AtomicSMin', 'AtomicUMin'],
+  atomicStoreMax: 'AtomicUMax',
+  atomicStoreMin: 'AtomicUMin',
   atomicAnd: 'AtomicAnd',
   atomicOr: 'AtomicOr',
   atomicXor: 'AtomicXor',
@@ -57,6 +59,14 @@ function emitAtomic(
     );
   }
   const opcode = ATOMIC_OPCODES[name]!;
+  if (element.kind === 'vector') {
+    return code.emitValue(
+      opcode as SpirvOpcode,
+      reference.type,
+      ...operands,
+      code.emitValue('Bitcast', reference.type, ...values),
+    );
+  }
   return code.emitValue(
     typeof opcode === 'string' ? opcode : opcode[element === I32 ? 0 : 1],
     element,

@@ -131,7 +131,7 @@ export class TypeEmitter {
       case 'struct':
         return this.createStruct(type, false);
       case 'atomic':
-        return this.getType(type.element);
+        return type.element.kind === 'vector' ? this.createWideAtomicType() : this.getType(type.element);
       case 'texture':
         return this.getImageType(type);
       case 'sampler':
@@ -139,6 +139,12 @@ export class TypeEmitter {
       default:
         return this.declareType('TypeVoid');
     }
+  }
+
+  private createWideAtomicType(): Instruction {
+    this.module.addCapability('Int64');
+    this.module.addCapability('Int64Atomics');
+    return this.declareType('TypeInt', 64, 0);
   }
 
   private createArray({ count, overrideCount }: ArrayType, element: Instruction): Instruction {

@@ -65,6 +65,7 @@ const TABLE: Record<BuiltinCategory, Record<string, string[]>> = {
     atomicLoad: ['integer: ptr<atomic<T>> -> T'],
     atomicStore: ['integer: ptr<atomic<T>>, T -> void'],
     'atomicAdd atomicSub atomicMax atomicMin atomicAnd atomicOr atomicXor atomicExchange': ['integer: ptr<atomic<T>>, T -> T'],
+    'atomicStoreMin atomicStoreMax': ['ptr<atomic<vec2<u32>>>, vec2<u32> -> void'],
     atomicCompareExchangeWeak: ['integer: ptr<atomic<T>>, T, T -> atomic_compare_exchange_result'],
   },
   barrier: {

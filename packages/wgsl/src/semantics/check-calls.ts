@@ -8,7 +8,7 @@ import { EVALUATORS, OPERAND_CONSTRAINTS } from './evaluate-builtins.ts';
 import { formatSignature, resolveOverload } from './overloads.ts';
 import { getTemplateArguments, isPredeclaredType, resolveType } from './resolve-types.ts';
 import { getTextureParameterType, getTextureResultType, getTextureRoles } from './textures.ts';
-import { ABSTRACT_INT, BOOL, isConstructible, replaceScalar, TypeFlag, U32, type Type } from './types.ts';
+import { ABSTRACT_INT, BOOL, F16, isConstructible, replaceScalar, TypeFlag, U32, type Type } from './types.ts';
 
 export function checkCall(context: CheckContext, call: Call): void {
   const { callee, operands } = call;
@@ -127,6 +127,10 @@ function checkBitcast(context: CheckContext, call: Call, type: Type): Type {
   if (operand?.type.scalar === ABSTRACT_INT) {
     const isUnsigned = getComponents<bigint>(operand.value!).every((component) => component >= 0n);
     if (isUnsigned && type.scalar === U32) context.convertExpression(operand, replaceScalar(operand.type, U32));
+  }
+  if (operand && operand.type.flags & TypeFlag.Abstract && operand.type.kind === 'vector') {
+    const halves = replaceScalar(operand.type, F16);
+    if (halves.size === type.size && context.extensions.has('f16')) context.convertExpression(operand, halves);
   }
   const from = operand && context.concretizeExpression(operand);
   const isNumeric = (other: Type): boolean =>

@@ -103,7 +103,10 @@ export class CheckContext {
 
   /** Returns the value of an attribute that takes one constant integer. */
   checkIntegerAttribute(attribute: Attribute | undefined, minimum = 0): number | undefined {
-    return attribute && this.checkInteger(attribute.operands[0]!, `'@${attribute.name}'`, minimum);
+    if (!attribute) return undefined;
+    const value = this.checkInteger(attribute.operands[0]!, `'@${attribute.name}'`, minimum);
+    this.concretizeExpression(attribute.operands[0]!);
+    return value;
   }
 
   /** Rejects attributes that are not `allowed`, are repeated, or have the wrong number of arguments. */

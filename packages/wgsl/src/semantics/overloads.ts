@@ -48,6 +48,11 @@ function getSignature(text: string): Signature {
   return signature;
 }
 
+/** Returns `T` for a pointer to `atomic<T>`. */
+function getAtomicElement(type: Type): Type | undefined {
+  return type.kind === 'pointer' && type.element.kind === 'atomic' ? type.element.element : undefined;
+}
+
 /** Returns the type of `T` that the operands determine, or undefined when they disagree. */
 function inferScalar(signature: Signature, operands: Type[], allowsAbstract: boolean): ScalarType | undefined {
   let common: ScalarType | undefined;
@@ -55,8 +60,7 @@ function inferScalar(signature: Signature, operands: Type[], allowsAbstract: boo
     const pattern = signature.parameters[index]!;
     if (FIXED_TYPES.has(pattern) || pattern.startsWith('V<')) continue;
     const operand = operands[index]!;
-    const scalar =
-      operand.kind === 'pointer' && operand.element.kind === 'atomic' ? operand.element.element : operand.scalar;
+    const { scalar } = getAtomicElement(operand) ?? operand;
     common = scalar && (common ? findCommonType(common, scalar) : scalar);
     if (!common) return undefined;
   }
@@ -106,7 +110,9 @@ function instantiatePattern(types: TypeTable, pattern: string, scalar: ScalarTyp
     case 'matRxC':
       return getMatrixType(scalar, (first as MatrixType).element.count, (first as MatrixType).count);
     case 'ptr<atomic<T>>':
-      return first.kind === 'pointer' ? first : undefined;
+      return getAtomicElement(first) === scalar ? first : undefined;
+    case 'ptr<atomic<vec2<u32>>>':
+      return getAtomicElement(first)?.kind === 'vector' ? first : undefined;
   }
   return FIXED_TYPES.get(pattern) ?? getResultStruct(types, pattern, scalar, count);
 }

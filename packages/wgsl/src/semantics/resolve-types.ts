@@ -15,7 +15,7 @@ import {
   TypeFlag,
   U32,
 } from './types.ts';
-import type { AccessMode, AddressSpace, PointerType, ScalarType, Type } from './types.ts';
+import type { AccessMode, AddressSpace, PointerType, ScalarType, Type, VectorType } from './types.ts';
 
 /** Bounds every recursive walk of a type. The specification guarantees 15. */
 export const MAX_TYPE_DEPTH = 64;
@@ -77,9 +77,13 @@ export function getTemplateArguments(
   throw context.createError(identifier, message);
 }
 
-function resolveScalarArgument(context: CheckContext, identifier: Identifier, allowed: ScalarType[]): ScalarType {
+function getAtomicElements({ extensions }: CheckContext): (ScalarType | VectorType)[] {
+  return extensions.has('atomic_vec2u_min_max') ? [I32, U32, getVectorType(U32, 2)] : [I32, U32];
+}
+
+function resolveComponentType<T extends Type>(context: CheckContext, identifier: Identifier, allowed: T[]): T {
   const operand = getTemplateArguments(context, identifier, 1)[0]!;
-  const type = resolveType(context, operand) as ScalarType;
+  const type = resolveType(context, operand) as T;
   if (allowed.includes(type)) return type;
   const expected = allowed.map(({ name }) => name).join(' | ');
   throw context.createError(
@@ -93,9 +97,8 @@ function resolveGenerator(context: CheckContext, identifier: Identifier): Type {
   const generator = NUMERIC_GENERATORS.get(name);
   if (generator) {
     const { rowCount, columnCount } = generator;
-    if (columnCount)
-      return getMatrixType(resolveScalarArgument(context, identifier, [F32, F16]), columnCount, rowCount);
-    return getVectorType(resolveScalarArgument(context, identifier, [F32, I32, U32, F16, BOOL]), rowCount);
+    if (columnCount) return getMatrixType(resolveComponentType(context, identifier, [F32, F16]), columnCount, rowCount);
+    return getVectorType(resolveComponentType(context, identifier, [F32, I32, U32, F16, BOOL]), rowCount);
   }
   switch (name) {
     case 'array': {
@@ -108,7 +111,7 @@ function resolveGenerator(context: CheckContext, identifier: Identifier): Type {
       );
     }
     case 'atomic':
-      return context.types.getAtomicType(resolveScalarArgument(context, identifier, [I32, U32]));
+      return context.types.getAtomicType(resolveComponentType(context, identifier, getAtomicElements(context)));
     case 'ptr': {
       const [space, element, access] = getTemplateArguments(context, identifier, 2, 3);
       return createPointerType(
@@ -178,7 +181,7 @@ const UNSIZED = TypeFlag.RuntimeSized | TypeFlag.OverrideSized;
 const INVALID_FLAGS: Record<AddressSpace, number> = {
   function: TypeFlag.NotStorable | TypeFlag.Atomic | TypeFlag.Buffer | UNSIZED,
   private: TypeFlag.NotStorable | TypeFlag.Atomic | TypeFlag.Buffer | UNSIZED,
-  workgroup: TypeFlag.NotStorable,
+  workgroup: TypeFlag.NotStorable | TypeFlag.WideAtomic,
   uniform: TypeFlag.NotStorable | TypeFlag.Atomic | TypeFlag.Bool | TypeFlag.OverrideSized,
   storage: TypeFlag.NotStorable | TypeFlag.Bool | TypeFlag.OverrideSized,
   immediate: TypeFlag.NotStorable | TypeFlag.Atomic | TypeFlag.Bool | TypeFlag.Buffer | UNSIZED,
@@ -217,7 +220,7 @@ function resolveTexture(context: CheckContext, identifier: Identifier): Type {
   const shape = TEXTURE_SHAPES.get(name);
   if (!shape) throw context.createError(identifier, `unknown type '${name}'`);
   if (shape.category === 'sampled') {
-    const channel = resolveScalarArgument(context, identifier, [F32, I32, U32]);
+    const channel = resolveComponentType(context, identifier, [F32, I32, U32]);
     return types.getTextureType(`${name}<${channel.name}>`, shape, channel, 'read');
   }
   const operands = getTemplateArguments(context, identifier, shape.category === 'storage' ? 2 : 0);

@@ -16,6 +16,8 @@ export const TypeFlag = {
   NotStorable: 32,
   Buffer: 64,
   F16: 128,
+  /** `atomic<vec2<u32>>`. */
+  WideAtomic: 256,
 } as const;
 
 interface TypeBase {
@@ -80,7 +82,7 @@ export interface StructType extends TypeBase {
 
 export interface AtomicType extends TypeBase {
   kind: 'atomic';
-  element: ScalarType;
+  element: ScalarType | VectorType;
 }
 
 /** The opaque `buffer` and `buffer<N>`; `size` is N when that is a const-expression. */
@@ -263,10 +265,11 @@ export class TypeTable {
     });
   }
 
-  getAtomicType(element: ScalarType): AtomicType {
+  getAtomicType(element: ScalarType | VectorType): AtomicType {
+    const flags = TypeFlag.Atomic | (element.kind === 'vector' ? TypeFlag.WideAtomic : 0);
     return this.internType(element, 'atomic', () => ({
       kind: 'atomic',
-      ...createBase(`atomic<${element.name}>`, 4, 4, TypeFlag.Atomic),
+      ...createBase(`atomic<${element.name}>`, element.size, element.alignment, flags),
       element,
     }));
   }

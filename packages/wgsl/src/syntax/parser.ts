@@ -6,6 +6,7 @@ import { StatementParser } from './statement-parser.ts';
 // prettier-ignore
 const ENABLE_EXTENSIONS = [
   'f16', 'clip_distances', 'dual_source_blending', 'subgroups', 'primitive_index', 'subgroup_size_control',
+  'atomic_vec2u_min_max',
 ];
 
 // prettier-ignore
@@ -13,7 +14,7 @@ const LANGUAGE_EXTENSIONS = [
   'readonly_and_readwrite_storage_textures', 'packed_4x8_integer_dot_product', 'unrestricted_pointer_parameters',
   'pointer_composite_access', 'uniform_buffer_standard_layout', 'subgroup_id', 'subgroup_uniformity',
   'texture_and_sampler_let', 'texture_formats_tier1', 'linear_indexing', 'immediate_address_space', 'fragment_depth',
-  'buffer_view', 'swizzle_assignment',
+  'buffer_view', 'swizzle_assignment', 'atomic_vec2u_min_max',
 ];
 
 /** Parses a whole module. Throws an `InputError` at the first syntax error. */
