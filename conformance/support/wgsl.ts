@@ -1,6 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { encodeScalar, getPointeeType, getStorageClass, type Instruction, type ShaderModule } from '@fenceline/ir';
 import { getPublicSetPath, listFiles } from './inputs.ts';
+import { WGSL_PEERS_DIRECTORY } from './paths.ts';
 import { Random } from './random.ts';
 import type { BufferResource, Dispatch } from './vulkan/types.ts';
 
@@ -10,8 +13,18 @@ export interface WgslInput {
   source: string;
 }
 
+/** The part of wgsl_reflect that the benchmarks use. It is installed on demand, so its own declarations are not available. */
+export interface WgslReflectModule {
+  WgslParser: new () => { parse(source: string): unknown };
+}
+
 const BUFFER_WORD_COUNT = 4096;
 const TENSOR_EXTENT = 4;
+
+/** Loads the npm peer wgsl_reflect. */
+export function importWgslReflect(): Promise<WgslReflectModule> {
+  return import(pathToFileURL(join(WGSL_PEERS_DIRECTORY, 'node_modules/wgsl_reflect/wgsl_reflect.module.js')).href);
+}
 
 /** Lists the modules of a public set. Throws without `FENCELINE_PUBLIC_SETS`. */
 export function listPublicWgsl(set: 'tfjs' | 'tint-uniformity' | 'tint-wgsl'): WgslInput[] {
@@ -64,9 +77,9 @@ function createBuffer(variable: Instruction, random: Random): BufferResource {
     block.annotations!.some(({ operands }) => operands[2] === 'outShape')
   ) {
     fillTensorUniforms(block, data);
-  } else if (type === 'uniform' || variable.hasDecoration('NonWritable')) {
-    for (const index of data.keys())
-      data.set(encodeScalar(scalar, random.nextInteger(0, scalar.opcode === 'TypeFloat' ? 3 : 255)), index);
+  } else {
+    const getValue = (): number => random.nextInteger(0, random.nextInteger(0, 1) ? TENSOR_EXTENT - 1 : 63);
+    for (const index of data.keys()) data.set(encodeScalar(scalar, getValue()), index);
   }
   const [set, binding] = (['DescriptorSet', 'Binding'] as const).map((name) =>
     Number(variable.getDecoration(name)![0]),
@@ -75,8 +88,8 @@ function createBuffer(variable: Instruction, random: Random): BufferResource {
 }
 
 /**
- * Returns a dispatch of two workgroups for a module from `readWgsl` with one entry point. Read-only buffers hold small
- * seeded whole numbers, and the others hold zeros.
+ * Returns a dispatch of two workgroups for a module from `readWgsl` with one entry point. The buffers hold small seeded whole
+ * numbers, on which float arithmetic is exact.
  */
 export function createWgslDispatch(module: ShaderModule, seed = 1): Dispatch {
   const random = new Random(seed);
