@@ -2,12 +2,14 @@ import {
   ACQUIRE_SIDE,
   areBarriersEqual,
   type BarrierFields,
+  createAnalysisProvider,
   encodeMemorySemantics,
   encodeScope,
   getFencedModes,
   InputError,
   type Instruction,
   type Scope,
+  type ShaderFunction,
   type ShaderModule,
 } from '@fenceline/ir';
 import { BarrierDecoder } from './barrier-decoding.ts';
@@ -18,9 +20,11 @@ export type EncodedBarrier = readonly Instruction[];
 /** Chooses the SPIR-V instructions for scoped and legacy barriers. It declares the constants that they need. */
 export class BarrierEncoder {
   private readonly decoder: BarrierDecoder;
+  private readonly functionsWithoutWorkgroupScope: ReadonlySet<ShaderFunction>;
 
   constructor(private readonly module: ShaderModule) {
     this.decoder = new BarrierDecoder(module);
+    this.functionsWithoutWorkgroupScope = new Set(listFunctionsWithoutWorkgroupScope(module));
   }
 
   /** Returns the SPIR-V barriers for the intrinsic `instruction`: none if it does nothing. */
@@ -53,13 +57,22 @@ export class BarrierEncoder {
   /** Returns the scope that Vulkan's rules allow in place of `scope`, and that covers the same invocations. */
   private getAllowedScope(scope: Scope, instruction: Instruction): Scope {
     const { module } = this;
-    if (module.usesVulkanMemoryModel) {
-      return scope === 'device' && !module.hasCapability('VulkanMemoryModelDeviceScope') ? 'queue-family' : scope;
-    }
-    const isPatchScope =
-      scope === 'workgroup' && this.decoder.getSharedOutputStage(instruction) === 'tessellation-control';
-    return scope === 'queue-family' || isPatchScope ? 'device' : scope;
+    const isTooNarrow = scope === 'workgroup' && this.functionsWithoutWorkgroupScope.has(instruction.function!);
+    if (!isTooNarrow && scope !== 'device' && scope !== 'queue-family') return scope;
+    if (!module.usesVulkanMemoryModel) return 'device';
+    return scope === 'device' && module.hasCapability('VulkanMemoryModelDeviceScope') ? 'device' : 'queue-family';
   }
+}
+
+/** Returns the functions that run in a stage for which Vulkan forbids workgroup memory scope. */
+function listFunctionsWithoutWorkgroupScope(module: ShaderModule): ShaderFunction[] {
+  const allowedStages = ['compute', 'kernel', 'task', 'mesh'];
+  if (module.usesVulkanMemoryModel) allowedStages.push('tessellation-control');
+  const roots = module.entryPoints.filter(({ stage }) => !allowedStages.includes(stage)).map((entry) => entry.function);
+  if (roots.length === 0) return [];
+  return createAnalysisProvider(module)
+    .get('call-graph')
+    .getReachableFunctions(...roots);
 }
 
 /**
