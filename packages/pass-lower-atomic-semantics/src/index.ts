@@ -14,8 +14,11 @@ import {
 
 /** The options of {@link lowerAtomicSemantics}. */
 export interface LowerAtomicSemanticsOptions {
-  /** Whether the target has coherent loads and stores, which need no fence to become visible or available. */
-  readonly hasCoherentAccesses: boolean;
+  /**
+   * Whether to lower loads and stores that make themselves visible or available too. They are then no longer marked as
+   * coherent, so a pipeline does this after its barrier optimisations, or never if its target has coherent accesses.
+   */
+  readonly includeAccesses: boolean;
 }
 
 /** Puts the release half of an atomic's ordering before it, and the acquire half after it. */
@@ -49,15 +52,15 @@ export const lowerAtomicSemantics: Pass<LowerAtomicSemanticsOptions> = {
   apiVersion: 1,
   description: 'Turns the ordering of atomics, and of available and visible accesses, into fences. For backends.',
   options: {
-    hasCoherentAccesses: {
-      description: 'Leaves loads and stores that make themselves visible or available as they are.',
-      default: false,
+    includeAccesses: {
+      description: 'Also lowers loads and stores that make themselves visible or available.',
+      default: true,
     },
   },
   preserves: ['control-flow'],
   acceptsUnknownInstructions: true,
   run({ module, builder, options }) {
-    const lowersAccesses = module.usesVulkanMemoryModel && !options.hasCoherentAccesses;
+    const lowersAccesses = module.usesVulkanMemoryModel && options.includeAccesses;
     module.forEachInstruction((instruction) => {
       if (!lowersAccesses && instruction.definition.category !== 'Atomic') return;
       for (const access of instruction.getMemoryAccesses()) {

@@ -65,8 +65,8 @@ test('leaves relaxed atomics and workgroup accesses', () => {
   );
 });
 
-test('leaves visible loads to a target with coherent accesses', () => {
-  new PassTester(withOptions(lowerAtomicSemantics, { hasCoherentAccesses: true })).expectNoChange(
+test('leaves visible loads without includeAccesses', () => {
+  new PassTester(withOptions(lowerAtomicSemantics, { includeAccesses: false })).expectNoChange(
     createBody(VISIBLE_LOAD),
   );
 });
