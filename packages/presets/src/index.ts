@@ -4,6 +4,10 @@
  */
 import type { Pipeline, Plugin } from '@fenceline/ir';
 import { combineBarriers } from '@fenceline/pass-combine-barriers';
+import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
+import { lowerLegacyBarriers } from '@fenceline/pass-lower-legacy-barriers';
+import { lowerScopedBarriers } from '@fenceline/pass-lower-scoped-barriers';
+import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
 
 /** Reads and writes a module without changing it. */
 export const nonePipeline: Pipeline = { name: 'none', description: 'Changes nothing.', steps: [] };
@@ -19,6 +23,6 @@ export const barriersPipeline: Pipeline = {
 export const standardPlugin: Plugin = {
   name: 'fenceline',
   apiVersion: 1,
-  passes: [combineBarriers],
+  passes: [combineBarriers, thinAtomicFences, lowerScopedBarriers, lowerLegacyBarriers, lowerAtomicSemantics],
   pipelines: [nonePipeline, barriersPipeline],
 };
