@@ -4,3 +4,4 @@
  */
 export * from './alias/index.ts';
 export * from './evaluation/index.ts';
+export * from './divergence/index.ts';
