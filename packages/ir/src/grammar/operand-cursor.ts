@@ -4,11 +4,14 @@ import { getOperandKind, type OperandKind } from './operand-kinds.ts';
 
 const ID = getOperandKind('id');
 const LITERAL = getOperandKind('literal');
-const EXTENDED_SET_KINDS = new Map([
-  ['GLSL.std.450', getOperandKind('GlslOpcode')],
-  ['NonSemantic.Shader.DebugInfo.100', getOperandKind('DebugOpcode')],
-]);
+const GLSL_OPCODE = getOperandKind('GlslOpcode');
+const DEBUG_OPCODE = getOperandKind('DebugOpcode');
 const SETS_WITH_ONLY_ID_OPERANDS = /^(NonSemantic\.|SPV_AMD_)/;
+
+/** Whether `setName` is a version of the non-semantic debug information set. Later versions only add to version 100. */
+export function isDebugInfoSet(setName: string): boolean {
+  return setName.startsWith('NonSemantic.Shader.DebugInfo.');
+}
 
 /**
  * Gives the kind of each operand in turn. A kind can depend on the operands before it, so the readers append to the
@@ -74,7 +77,7 @@ export class OperandCursor {
       return LITERAL;
     }
     const setName = String(firstOperand.operands[0]);
-    const setKind = EXTENDED_SET_KINDS.get(setName);
+    const setKind = setName === 'GLSL.std.450' ? GLSL_OPCODE : isDebugInfoSet(setName) ? DEBUG_OPCODE : undefined;
     this.isOpaque = !setKind && !SETS_WITH_ONLY_ID_OPERANDS.test(setName);
     return setKind ?? LITERAL;
   }

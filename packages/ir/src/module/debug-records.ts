@@ -1,11 +1,12 @@
 import type { SourceLocation } from '../errors.ts';
+import { isDebugInfoSet } from '../grammar/operand-cursor.ts';
 import type { Instruction } from './instruction.ts';
 
 /** Whether `instruction` is a line marker or belongs to the non-semantic debug information set. */
 export function isDebugInstruction(instruction: Instruction): boolean {
   const opcode = instruction.definition.name;
   if (opcode !== 'ExtInst' && opcode !== 'ExtInstWithForwardRefsKHR') return opcode === 'Line' || opcode === 'NoLine';
-  return instruction.getOperand(0).operands[0] === 'NonSemantic.Shader.DebugInfo.100';
+  return isDebugInfoSet(String(instruction.getOperand(0).operands[0]));
 }
 
 /** Whether the debug instruction `record` sets or clears the current source position. */
