@@ -43,7 +43,7 @@ export interface PassContext<Options = object> {
 }
 
 /** A transformation or a lint: a plain object. */
-export interface Pass<Options = object> {
+export interface Pass<Options = Record<never, never>> {
   /** The name in pipelines, in kebab-case. */
   readonly name: string;
   /** The version of the pass API that it is written for. */
