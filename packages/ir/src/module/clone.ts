@@ -63,15 +63,33 @@ class Cloner {
   }
 }
 
-/** Returns an independent copy of `module` with the same ids. */
-export function cloneModule(module: ShaderModule, observe?: CloneObserver): ShaderModule {
+/** Returns a detached copy of `original` with a new id, and without annotations. `mapValue` redirects its operands. */
+export function cloneInstruction(original: Instruction, mapValue?: (value: Instruction) => Instruction): Instruction {
+  const operands: Operand[] = original.operands.slice();
+  for (let index = 0; mapValue && index < operands.length; index++) {
+    const operand = operands[index];
+    if (typeof operand === 'object') operands[index] = mapValue(operand);
+  }
+  const id = original.id === 0 ? 0 : original.parent!.module.idBound++;
+  const copy = new Instruction(original.definition, id, original.type, operands);
+  copy.location = original.location;
+  if (original.opcode === 'barrier') copy.attributes = original.attributes;
+  return copy;
+}
+
+/** Returns an independent copy of `module` with the same ids. Without its debug records, it still has locations. */
+export function cloneModule(
+  module: ShaderModule,
+  observe?: CloneObserver,
+  options = { includeDebugRecords: true },
+): ShaderModule {
   const { version, generator, schema, isBigEndian, idBound, sourceLanguage, hasUnknownInstructions } = module;
   const header = { version, generator, schema, isBigEndian, idBound, sourceLanguage, hasUnknownInstructions };
   const copy = Object.assign(new ShaderModule(), header);
   const values = new Array<Instruction | undefined>(idBound);
   const mapValue = ({ id, operands }: Instruction): Instruction =>
     (values[id] ??= new Instruction(UNKNOWN_DEFINITION, id, undefined, operands));
-  const cloner = new Cloner(mapValue, true, observe);
+  const cloner = new Cloner(mapValue, options.includeDebugRecords, observe);
 
   for (const name of SECTION_NAMES) {
     cloner.cloneList(module.sections[name], copy.sections[name]);
