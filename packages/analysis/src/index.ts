@@ -5,3 +5,12 @@
 export * from './alias/index.ts';
 export * from './evaluation/index.ts';
 export * from './divergence/index.ts';
+
+export * from './inlining/continue-constructs.ts';
+export * from './inlining/inlined-copy.ts';
+export * from './inlining/inliner.ts';
+export { removeUnusedFunctions } from './inlining/unused-functions.ts';
+export * from './ssa/composites.ts';
+export * from './ssa/promotion.ts';
+export * from './ssa/value-replacements.ts';
+export { promoteVariables, removeStaleReferences } from './ssa/variables.ts';

@@ -4,10 +4,13 @@
  */
 import type { Pipeline, Plugin } from '@fenceline/ir';
 import { combineBarriers } from '@fenceline/pass-combine-barriers';
+import { inline } from '@fenceline/pass-inline';
 import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
 import { lowerLegacyBarriers } from '@fenceline/pass-lower-legacy-barriers';
 import { lowerScopedBarriers } from '@fenceline/pass-lower-scoped-barriers';
+import { regsToSsa } from '@fenceline/pass-regs-to-ssa';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
+import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
 
 /** Reads and writes a module without changing it. */
 export const nonePipeline: Pipeline = { name: 'none', description: 'Changes nothing.', steps: [] };
@@ -23,6 +26,15 @@ export const barriersPipeline: Pipeline = {
 export const standardPlugin: Plugin = {
   name: 'fenceline',
   apiVersion: 1,
-  passes: [combineBarriers, thinAtomicFences, lowerScopedBarriers, lowerLegacyBarriers, lowerAtomicSemantics],
+  passes: [
+    combineBarriers,
+    thinAtomicFences,
+    lowerScopedBarriers,
+    lowerLegacyBarriers,
+    lowerAtomicSemantics,
+    inline,
+    varsToSsa,
+    regsToSsa,
+  ],
   pipelines: [nonePipeline, barriersPipeline],
 };

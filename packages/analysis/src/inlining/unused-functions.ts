@@ -1,0 +1,18 @@
+import type { AnalysisProvider, ShaderFunction, ShaderModule } from '@fenceline/ir';
+
+/** Returns the functions that are used from outside any function: entry points, exports and those that a global names. */
+export function findRootFunctions(module: ShaderModule): Set<ShaderFunction> {
+  const roots = new Set(module.entryPoints.map((entryPoint) => entryPoint.function));
+  for (const target of module.functions) if (target.declaration.hasDecoration('LinkageAttributes')) roots.add(target);
+  for (let declaration = module.sections.globals.first; declaration; declaration = declaration.next) {
+    for (const callee of declaration.getCallees()) roots.add(callee);
+  }
+  return roots;
+}
+
+/** Removes the functions that no entry point or export reaches. */
+export function removeUnusedFunctions(module: ShaderModule, analyses: AnalysisProvider): void {
+  if (module.functions.length <= 1) return;
+  const used = new Set(analyses.get('call-graph').getReachableFunctions(...findRootFunctions(module)));
+  for (const target of module.functions) if (!used.has(target)) target.remove();
+}
