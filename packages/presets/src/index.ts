@@ -4,6 +4,7 @@
  */
 import type { Pipeline, Plugin } from '@fenceline/ir';
 import { combineBarriers } from '@fenceline/pass-combine-barriers';
+import { gatherInfo } from '@fenceline/pass-gather-info';
 import { inline } from '@fenceline/pass-inline';
 import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
 import { lowerLegacyBarriers } from '@fenceline/pass-lower-legacy-barriers';
@@ -28,6 +29,7 @@ export const standardPlugin: Plugin = {
   apiVersion: 1,
   passes: [
     combineBarriers,
+    gatherInfo,
     thinAtomicFences,
     lowerScopedBarriers,
     lowerLegacyBarriers,
