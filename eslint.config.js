@@ -46,5 +46,6 @@ export default defineConfig(
     files: ['packages/*/src/**/*.ts', 'bench/**/*.ts', 'scripts/**/*.ts', 'conformance/support/**/*.ts'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
+  { files: ['packages/cli/bin/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   LAYERS.map(restrictLayer),
 );

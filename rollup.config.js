@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { dts } from 'rollup-plugin-dts';
@@ -10,6 +11,12 @@ const loadSourceMaps = {
 
 const isDependency = (specifier) => !specifier.startsWith('.') && !isAbsolute(specifier);
 
+/** The command is a separate bundle that holds all of its packages, so that it starts quickly. */
+const bundleCommand = {
+  name: 'bundle-command',
+  closeBundle: () => void execFileSync(process.execPath, ['packages/cli/scripts/bundle.js'], { stdio: 'inherit' }),
+};
+
 function configureLibrary(name) {
   const input = `./.build/packages/${name}/src/index`;
   const output = `packages/${name}/dist/index`;
@@ -17,7 +24,7 @@ function configureLibrary(name) {
     {
       input: `${input}.js`,
       external: isDependency,
-      plugins: [loadSourceMaps],
+      plugins: [loadSourceMaps, name === 'cli' && bundleCommand],
       output: [
         { file: `${output}.js`, format: 'es', sourcemap: true },
         { file: `${output}.cjs`, format: 'cjs', sourcemap: true, exports: 'named', interop: 'auto' },

@@ -1,0 +1,2 @@
+#!/usr/bin/env node
+require('./load-bundle.js').loadBundle().runMain(process.argv.slice(2));

@@ -1,0 +1,26 @@
+import type { AnyCommand } from './command.ts';
+
+interface CommandEntry {
+  readonly description: string;
+  load(): Promise<AnyCommand>;
+}
+
+/** The commands. Only the selected one is loaded. */
+export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
+  opt: {
+    description: 'run a pipeline of passes',
+    load: async () => (await import('./opt.ts')).optCommand,
+  },
+  info: {
+    description: 'show what each entry point uses',
+    load: async () => (await import('./info.ts')).infoCommand,
+  },
+  print: {
+    description: 'print the text form',
+    load: async () => (await import('./print.ts')).printCommand,
+  },
+  passes: {
+    description: 'list the passes with their options, and the pipelines',
+    load: async () => (await import('./passes.ts')).passesCommand,
+  },
+};

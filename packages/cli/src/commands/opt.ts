@@ -1,0 +1,107 @@
+import { InputError, type PipelineStep } from '@fenceline/ir';
+import { Option } from 'commander';
+import { type BarrierCounts, type BarrierListing, countBarriers, formatListings, listBarriers } from '../barriers.ts';
+import { createTimingReporter, type PassTimes } from '../debugging/timing.ts';
+import { createDepfileReporter } from '../files/depfile.ts';
+import { getInputLabel } from '../files/inputs.ts';
+import { assignOutputs, type OutputOptions } from '../files/outputs.ts';
+import { FORMAT_NAMES } from '../formats/index.ts';
+import { createPipelineOptions, type PipelineOptions, resolvePipeline, runPipeline } from '../pipeline.ts';
+import type { Session } from '../session.ts';
+import { formatCount } from '../terminal/text.ts';
+import type { FileCommand, ReportContext, Reporter } from './command.ts';
+
+interface OptOptions extends PipelineOptions, OutputOptions {
+  readonly passes?: string;
+  readonly dryRun?: boolean;
+  readonly printBarriers?: boolean;
+}
+
+interface OptResult {
+  readonly output?: string;
+  readonly changed: boolean;
+  readonly before: BarrierCounts;
+  readonly after: BarrierCounts;
+  readonly barriers?: { before: BarrierListing; after: BarrierListing };
+  readonly dependencies?: readonly string[];
+  readonly passTimes?: PassTimes;
+}
+
+function getPipeline({ options, config }: Session<OptOptions>): PipelineStep {
+  return options.passes ?? config.passes ?? 'barriers';
+}
+
+function createSummaryReporter({ terminal, inputCount }: ReportContext<OptOptions>): Reporter<OptResult> {
+  const totals = { controlBarriers: { before: 0, after: 0 }, memoryBarriers: { before: 0, after: 0 } };
+  let [changedCount, failedCount] = [0, 0];
+  return {
+    addFile({ result }) {
+      if (!result) return void failedCount++;
+      changedCount += Number(result.changed);
+      for (const kind of ['controlBarriers', 'memoryBarriers'] as const) {
+        totals[kind].before += result.before[kind];
+        totals[kind].after += result.after[kind];
+      }
+    },
+    finish() {
+      if (failedCount === inputCount) return;
+      const { controlBarriers: control, memoryBarriers: memory } = totals;
+      terminal.writeError(
+        `${changedCount} of ${formatCount(inputCount, 'shader')} changed${failedCount ? `, ${failedCount} failed` : ''}: ` +
+          `control barriers ${control.before} -> ${control.after}, memory barriers ${memory.before} -> ${memory.after}\n`,
+      );
+    },
+  };
+}
+
+/** `fenceline opt`. */
+export const optCommand: FileCommand<OptOptions, OptResult> = {
+  options: [
+    new Option('-o, --output <path>', 'a file, a directory, or - for standard output'),
+    new Option('--output-format <format>', 'the format of the outputs (default: by extension)').choices(FORMAT_NAMES),
+    new Option('--dry-run', 'write no output').conflicts('depfile'),
+    new Option('--passes <list>', 'the passes and pipelines to run (default: barriers)'),
+    new Option('--print-barriers', 'list the barriers before and after'),
+    new Option('--depfile <file>', 'write the files that each output depends on, for Make, Ninja and CMake'),
+    ...createPipelineOptions(),
+  ],
+
+  async prepare(session, inputs) {
+    const { options } = session;
+    await resolvePipeline(session, getPipeline(session));
+    if (options.dryRun || (options.replay && options.output === undefined)) return inputs;
+    if (options.output === undefined) throw new InputError('opt needs an output: give -o PATH, or --dry-run');
+    return assignOutputs(inputs, options.output, options);
+  },
+
+  async processFile(job) {
+    const { options } = job;
+    const shader = await job.loadShader();
+    const { module } = shader;
+    const before = countBarriers(module);
+    const listing = options.printBarriers ? listBarriers(module) : undefined;
+    const { madeProgress, passTimes } = await runPipeline(job, module, getPipeline(job.session));
+    await job.writeShader(shader);
+    return {
+      output: job.input.output?.path,
+      changed: madeProgress,
+      before,
+      after: madeProgress ? countBarriers(module) : before,
+      barriers: listing && { before: listing, after: listBarriers(module) },
+      dependencies: options.depfile === undefined ? undefined : job.listDependencies(shader),
+      passTimes,
+    };
+  },
+
+  formatText: ({ barriers }, input, { terminal }) =>
+    barriers ? formatListings(getInputLabel(input), barriers, terminal.colors) : '',
+
+  createObservers(context) {
+    const { depfile, timePasses, quiet, format } = context.options;
+    return [
+      ...(depfile === undefined ? [] : [createDepfileReporter(depfile)]),
+      ...(timePasses ? [createTimingReporter(context.terminal)] : []),
+      ...(quiet || format !== 'text' ? [] : [createSummaryReporter(context)]),
+    ];
+  },
+};

@@ -1,0 +1,93 @@
+import { type Stats, statSync } from 'node:fs';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { InputError } from '@fenceline/ir';
+import type { Variant } from '../config.ts';
+import { type LoadedConfig, resolveConfigPath } from '../config-file.ts';
+import type { FormatName } from '../formats/index.ts';
+import type { Session } from '../session.ts';
+import { readInputFile } from './read.ts';
+
+/** Where and how a result is written. */
+export interface Output {
+  /** The path, or `-` for standard output. */
+  readonly path: string;
+  readonly format: FormatName;
+  /** Whether the path is that of the input. */
+  readonly isInPlace?: boolean;
+}
+
+/** One unit of work: a file, or one variant of it. It is plain data. */
+export interface Input {
+  /** The path as the user gave it. */
+  readonly file: string;
+  /** The directory or the glob's base in which the file was found. It is absent for a file that the user named. */
+  readonly baseDirectory?: string;
+  /** The size in bytes, or 0 if it is unknown. */
+  readonly size: number;
+  /** The contents, if they come from standard input. */
+  readonly contents?: Uint8Array;
+  /** Why the argument gives no file. */
+  readonly error?: string;
+  readonly variant?: Variant;
+  readonly output?: Output;
+}
+
+/** Returns the name of `input` in reports. */
+export function getInputLabel({ file, variant }: Input): string {
+  return variant ? `${file} (${variant.name})` : file;
+}
+
+/** Returns the status of `path`, or `undefined` if it is unavailable. Reading or writing the path reports the reason. */
+export function getFileStatus(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+async function expandArgument(argument: string, { options }: Session<{ output?: string }>): Promise<Input[]> {
+  if (argument === '-') {
+    const contents = readInputFile(0);
+    return [{ file: options.stdinFilename ?? '<stdin>', size: contents.length, contents }];
+  }
+  const status = getFileStatus(argument);
+  if (status ? !status.isDirectory() : !/[*?[{(]/.test(argument)) return [{ file: argument, size: status?.size ?? 0 }];
+  const { searchDirectory, searchGlob } = await import('./search.ts');
+  const { baseDirectory, files } = (status ? searchDirectory : searchGlob)(argument, options.output);
+  if (files.length === 0) {
+    return [{ file: argument, size: 0, error: status ? 'the directory has no shaders' : 'no shader matches the glob' }];
+  }
+  return files.map((file) => ({ file, baseDirectory, size: getFileStatus(file)?.size ?? 0 }));
+}
+
+async function expandVariants(inputs: Input[], { variants, path }: LoadedConfig): Promise<Input[]> {
+  if (!variants) return inputs;
+  const { default: picomatch } = await import('picomatch');
+  const rules = Object.entries(variants).map(([glob, list]) => ({
+    matches: picomatch(glob, { dot: true }),
+    glob,
+    list,
+  }));
+  return inputs.flatMap((input) => {
+    const name = relative(dirname(path!), input.file).replaceAll(sep, '/');
+    const rule = rules.find(({ matches, glob }) => matches(glob.includes('/') ? name : basename(name)));
+    return rule ? rule.list.map((variant) => ({ ...input, variant })) : [input];
+  });
+}
+
+/** Expands the arguments, or else the inputs of the configuration, into distinct files and their variants. */
+export async function listInputs(args: readonly string[], session: Session): Promise<Input[]> {
+  const { config } = session;
+  const patterns = args.length > 0 ? args : (config.inputs ?? []).map((pattern) => resolveConfigPath(config, pattern));
+  if (patterns.length === 0)
+    throw new InputError('expected an input: a file, a directory, a glob, or - for standard input');
+  const inputsByPath = new Map<string, Input>();
+  for (const pattern of new Set(patterns)) {
+    for (const input of await expandArgument(pattern, session)) {
+      const path = resolve(input.file);
+      if (!inputsByPath.has(path)) inputsByPath.set(path, input);
+    }
+  }
+  return expandVariants([...inputsByPath.values()], config);
+}

@@ -1,0 +1,115 @@
+import { resolve } from 'node:path';
+import { InputError, type SpecializationValues, specializeModule } from '@fenceline/ir';
+import type { FileCommand, FileReport } from '../commands/command.ts';
+import { convertError, type FileDiagnostic } from '../diagnostics.ts';
+import { writeFileAtomically } from '../files/atomic-write.ts';
+import { getInputLabel, type Input } from '../files/inputs.ts';
+import { decodeText, readInputFile } from '../files/read.ts';
+import type { Shader } from '../formats/format.ts';
+import { findInputFormat, FORMAT_NAMES, type FormatName, FORMATS } from '../formats/index.ts';
+import type { Session } from '../session.ts';
+
+/** Ends a job whose errors are already reported. */
+export class ReportedError extends Error {}
+
+/** The processing of one input. It prints nothing: the main thread prints the reports in the order of the inputs. */
+export class FileJob<Options extends object = object> {
+  private readonly diagnostics: FileDiagnostic[] = [];
+  private log = '';
+  private bytes: Uint8Array | undefined;
+  private standardOutput: Uint8Array | string | undefined;
+  private matchedSpecKeys: string[] = [];
+
+  constructor(
+    readonly session: Session<Options>,
+    readonly input: Input,
+    /** The number of inputs in the run. */
+    readonly inputCount: number,
+  ) {}
+
+  get options(): Session<Options>['options'] {
+    return this.session.options;
+  }
+
+  /** The name of the input in reports. */
+  get label(): string {
+    return getInputLabel(this.input);
+  }
+
+  /** The values of `--spec` and of the variant. */
+  get specValues(): SpecializationValues {
+    return { ...this.options.spec, ...this.input.variant?.spec };
+  }
+
+  readBytes(): Uint8Array {
+    return (this.bytes ??= this.input.contents ?? readInputFile(this.input.file));
+  }
+
+  /** Returns the contents as text, without a byte order mark. */
+  readText(): string {
+    return decodeText(this.readBytes());
+  }
+
+  getFormatName(): FormatName {
+    const name = findInputFormat(this.input, this.options, this.readBytes());
+    if (name) return name;
+    throw new InputError(`the file format is unknown: give --input-format ${FORMAT_NAMES.join('|')}`);
+  }
+
+  /** Reads the input into a new module, and gives its specialisation constants their values. */
+  async loadShader(): Promise<Shader> {
+    const format = await FORMATS[this.getFormatName()].load();
+    const shader = await format.read(this);
+    const { specValues } = this;
+    const unusedKeys = specializeModule(shader.module, specValues);
+    this.matchedSpecKeys = Object.keys(specValues).filter((key) => !unusedKeys.includes(key));
+    return shader;
+  }
+
+  /** Writes `shader` to the output of the input, if it has one. */
+  async writeShader(shader: Shader): Promise<void> {
+    const { output } = this.input;
+    if (!output) return;
+    const included = shader.includedFiles?.find((file) => resolve(file) === resolve(output.path));
+    if (included) throw new InputError(`the output would replace the included file ${included}`);
+    const format = await FORMATS[output.format].load();
+    if (output.isInPlace && this.getFormatName() !== output.format) {
+      throw new InputError(`the output would replace the input with ${output.format}`);
+    }
+    const data = await format.write!(shader, this);
+    if (output.path === '-') this.standardOutput = data;
+    else writeFileAtomically(output.path, data, { flush: output.isInPlace });
+  }
+
+  /** Returns the files whose contents decide the output: the input, its includes and the configuration. */
+  listDependencies({ includedFiles = [] }: Shader): string[] {
+    const { input, session } = this;
+    return [
+      ...(input.contents ? [] : [input.file]),
+      ...includedFiles,
+      ...(session.config.path ? [session.config.path] : []),
+    ];
+  }
+
+  report(diagnostic: FileDiagnostic): void {
+    this.diagnostics.push(diagnostic);
+  }
+
+  /** Adds debugging text for standard error. */
+  writeLog(text: string): void {
+    this.log += text;
+  }
+
+  /** Runs `command`. Whatever it throws becomes a diagnostic, so that one bad file does not stop the others. */
+  async run<Result extends object>(command: FileCommand<Options, Result>): Promise<Omit<FileReport<Result>, 'input'>> {
+    let result: Result | undefined;
+    try {
+      if (this.input.error) throw new InputError(this.input.error);
+      result = await command.processFile(this);
+    } catch (error) {
+      if (!(error instanceof ReportedError)) this.report(convertError(error));
+    }
+    const { diagnostics, log, standardOutput, matchedSpecKeys } = this;
+    return { result, diagnostics, log, standardOutput, matchedSpecKeys };
+  }
+}

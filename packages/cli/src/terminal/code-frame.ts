@@ -1,0 +1,42 @@
+import { statSync } from 'node:fs';
+import { codeFrameColumns } from '@babel/code-frame';
+import type { SourceLocation } from '@fenceline/ir';
+import { decodeText, readInputFile } from '../files/read.ts';
+import type { Colors } from './terminal.ts';
+import { escapeControlCharacters } from './text.ts';
+
+const MAX_LINE_LENGTH = 400;
+
+let cachedSource: { file: string; lines: string[] } | undefined;
+
+function readLines(file: string): string[] {
+  try {
+    if (cachedSource?.file !== file) {
+      // A binary chooses the names in its debug information, and reading a device or a pipe could block.
+      const text = statSync(file).isFile() ? decodeText(readInputFile(file)) : '';
+      cachedSource = { file, lines: text.split(/\r?\n/) };
+    }
+    return cachedSource.lines;
+  } catch {
+    return [];
+  }
+}
+
+/** Returns the source lines around `location`, with `message` under the span, or nothing if the file is unavailable. */
+export function formatCodeFrame(location: SourceLocation, colors: Colors, message?: string): string {
+  const { file, line, column, length = 1 } = location;
+  const lines = readLines(file);
+  const text = lines[line - 1];
+  if (!text || text.length > MAX_LINE_LENGTH) return '';
+  // Without a column, the span is the whole line.
+  const start = column > 0 ? column : Math.max(text.search(/\S/), 0) + 1;
+  const end = Math.min(column > 0 ? column + length : Infinity, text.trimEnd().length + 1);
+  const startLine = Math.max(line - 1, 1);
+  const excerpt = lines.slice(startLine - 1, line + 1).map((content) => content.slice(0, MAX_LINE_LENGTH));
+  const frame = codeFrameColumns(
+    '\n'.repeat(startLine - 1) + escapeControlCharacters(excerpt.join('\n')),
+    { start: { line, column: start }, end: { line, column: Math.max(end, start + 1) } },
+    { linesAbove: 1, linesBelow: 1, message },
+  );
+  return `${frame.replace(/^( +\|[ \t]+)(\^.*)$/m, (_match, gutter: string, marker: string) => gutter + colors.red(marker))}\n`;
+}
