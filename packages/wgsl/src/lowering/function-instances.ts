@@ -6,7 +6,7 @@ import type { Instruction, ShaderFunction } from '@fenceline/ir';
 import { VOID } from '../semantics/types.ts';
 import type { FunctionDeclaration } from '../syntax/ast.ts';
 import type { ModuleEmitter } from './module-emitter.ts';
-import type { Reference } from './references.ts';
+import { createReference, type Reference } from './references.ts';
 
 /** What an identifier or an argument stands for. */
 export type Binding = Instruction | Reference;
@@ -27,13 +27,14 @@ export function isReference(binding: Binding): binding is Reference {
 /** Returns `binding` with `replace` applied to each value that is passed at run time. */
 function mapRuntimeValues(binding: Binding, replace: (value: Instruction) => Instruction): Binding {
   if (!isReference(binding)) return replace(binding);
-  const { root, storageClass, steps, bytes } = binding;
-  return {
-    ...binding,
-    root: storageClass === 'Function' ? replace(root) : root,
-    steps: steps.map((step) => (step.isMember ? step : { index: replace(step.index), isMember: false })),
-    bytes: bytes && { unit: bytes.unit, offset: replace(bytes.offset), end: bytes.end && replace(bytes.end) },
-  };
+  const { root, storageClass, type, steps, bytes } = binding;
+  return createReference(
+    storageClass === 'Function' ? replace(root) : root,
+    storageClass,
+    type,
+    steps.map((step) => (step.isMember ? step : { index: replace(step.index), isMember: false })),
+    bytes && { unit: bytes.unit, offset: replace(bytes.offset), end: bytes.end && replace(bytes.end) },
+  );
 }
 
 export function getRuntimeValues(bindings: Binding[]): Instruction[] {

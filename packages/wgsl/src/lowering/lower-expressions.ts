@@ -17,7 +17,7 @@ import { BARRIER_MODES, lowerBufferView, lowerPointerCall } from './lower-memory
 import { lowerTextureCall } from './lower-textures.ts';
 import { emitLoad, emitStore, indexReference, selectElement } from './memory.ts';
 import { getUnaryOpcode } from './opcodes.ts';
-import { createReference, type Reference } from './references.ts';
+import { createReference, createSwizzleView, type Reference } from './references.ts';
 
 export class ExpressionLowering {
   protected readonly code: CodeEmitter;
@@ -50,7 +50,7 @@ export class ExpressionLowering {
       const base = this.lowerReference(expression.base);
       const { indices, type } = expression;
       if (indices.length === 1) return selectElement(code.setSpan(expression), base, indices[0]!);
-      return { ...base, type, swizzle: { components: indices, vector: base.type } };
+      return createSwizzleView(base, type, indices);
     }
     if (expression.kind === 'call') {
       const buffer = this.lowerReference(expression.operands[0]!);

@@ -51,8 +51,8 @@ export function emitAsUnsigned(code: CodeEmitter, value: Instruction): Instructi
   return value.type === code.types.getType(U32) ? value : code.emitConversion(value, I32, U32);
 }
 
-function getWholeVector(reference: Reference): Reference {
-  return { ...reference, type: reference.swizzle!.vector, swizzle: undefined };
+function getWholeVector({ root, storageClass, steps, bytes, swizzle }: Reference): Reference {
+  return createReference(root, storageClass, swizzle!.vector, steps, bytes);
 }
 
 export function indexReference(code: CodeEmitter, reference: Reference, index: Instruction): Reference {

@@ -39,6 +39,12 @@ export function createReference(
   return { root, storageClass, steps, type, bytes, swizzle: undefined };
 }
 
+/** Returns the view, of type `type`, of some `components` of `vector`. */
+export function createSwizzleView(vector: Reference, type: Type, components: number[]): Reference {
+  const { root, storageClass, steps, bytes } = vector;
+  return { root, storageClass, steps, type, bytes, swizzle: { components, vector: vector.type } };
+}
+
 export function hasExplicitLayout(storageClass: StorageClass): boolean {
   return storageClass === 'StorageBuffer' || storageClass === 'Uniform' || storageClass === 'PushConstant';
 }

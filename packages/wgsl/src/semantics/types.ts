@@ -124,45 +124,48 @@ export function roundUp(value: number, alignment: number): number {
   return Math.ceil(value / alignment) * alignment;
 }
 
-function createBase(name: string, size: number, alignment: number, flags: number, depth = 0): TypeBase {
-  return { name, size, alignment, flags, depth, scalar: undefined };
+/** Every type has the properties of all kinds, so that V8 gives them one hidden class and accesses stay monomorphic. */
+// prettier-ignore
+function createType<T extends Type>(fields: Omit<T, 'flags' | 'depth' | 'scalar'> & Partial<TypeBase>): T {
+  const type = {
+    kind: '', name: '', size: 0, alignment: 1, flags: 0, depth: 0, scalar: undefined, element: undefined, count: 0,
+    stride: 0, isInteger: false, isFloat: false, vectors: undefined, matrices: undefined, overrideCount: undefined,
+    members: undefined, memberIndices: undefined, withScalar: undefined, space: undefined, access: undefined,
+    category: undefined, dimension: undefined, isArrayed: false, isMultisampled: false, channel: undefined,
+    format: undefined,
+  };
+  return Object.assign<object, unknown>(type, fields) as T;
 }
 
+const NOT_STORABLE = { size: 0, alignment: 1, flags: TypeFlag.NotStorable };
+
 function createScalar(name: string, category: 'bool' | 'integer' | 'float', size: number, flags = 0): ScalarType {
-  const base = createBase(name, size, size, flags);
-  const scalar: ScalarType = {
-    kind: 'scalar',
-    ...base,
-    isInteger: category === 'integer',
-    isFloat: category === 'float',
-    vectors: [],
-  };
+  const [isInteger, isFloat] = [category === 'integer', category === 'float'];
+  const scalar = createType<ScalarType>({ kind: 'scalar', name, size, alignment: size, flags, isInteger, isFloat, vectors: [] });
   scalar.scalar = scalar;
   scalar.vectors = [scalar, scalar, ...[2, 3, 4].map((count) => createVector(scalar, count))];
   return scalar;
 }
 
+// prettier-ignore
 function createVector(scalar: ScalarType, count: number): VectorType {
   const { name, size, flags } = scalar;
-  const base = createBase(`vec${count}<${name}>`, size * count, size * roundUp(count, 2), flags, 1);
-  const vector: VectorType = { kind: 'vector', ...base, scalar, element: scalar, count, stride: size, matrices: [] };
+  const alignment = size * roundUp(count, 2);
+  const vector = createType<VectorType>({
+    kind: 'vector', name: `vec${count}<${name}>`, size: size * count, alignment, flags, depth: 1,
+    scalar, element: scalar, count, stride: size, matrices: [],
+  });
   for (let columnCount = 2; columnCount <= 4 && scalar.isFloat; columnCount++) {
-    const stride = vector.alignment;
-    const matrixBase = createBase(`mat${columnCount}x${count}<${name}>`, stride * columnCount, stride, flags, 2);
-    vector.matrices[columnCount] = {
-      kind: 'matrix',
-      ...matrixBase,
-      scalar,
-      element: vector,
-      count: columnCount,
-      stride,
-    };
+    vector.matrices[columnCount] = createType<MatrixType>({
+      kind: 'matrix', name: `mat${columnCount}x${count}<${name}>`, size: alignment * columnCount, alignment, flags,
+      depth: 2, scalar, element: vector, count: columnCount, stride: alignment,
+    });
   }
   return vector;
 }
 
 function createOpaque(kind: OpaqueType['kind'], name: string): OpaqueType {
-  return { kind, ...createBase(name, 0, 1, TypeFlag.NotStorable) };
+  return createType<OpaqueType>({ kind, name, ...NOT_STORABLE });
 }
 
 export const BOOL = createScalar('bool', 'bool', 4, TypeFlag.Bool);
@@ -218,7 +221,7 @@ export function createStructType(
   name: string,
   fields: { name: string; type: Type; size?: number; alignment?: number; attributes?: InterfaceAttributes }[],
 ): StructType {
-  const type: StructType = { kind: 'struct', ...createBase(name, 0, 1, 0), members: [], memberIndices: new Map() };
+  const type = createType<StructType>({ kind: 'struct', name, size: 0, alignment: 1, members: [], memberIndices: new Map() });
   for (const field of fields) {
     const alignment = field.alignment ?? field.type.alignment;
     const offset = roundUp(type.size, alignment);
@@ -250,28 +253,33 @@ export class TypeTable {
     return this.internType(element, getCountKey(count), () => {
       const { fixedCount, overrideCount, flags, label } = describeCount(count);
       const stride = roundUp(element.size, element.alignment);
-      const name = `array<${element.name}${label && ', '}${label}>`;
-      const size = stride * (fixedCount || 1);
-      const base = createBase(name, size, element.alignment, element.flags | flags, element.depth + 1);
-      return { kind: 'array', ...base, element, count: fixedCount, stride, overrideCount };
+      return createType<ArrayType>({
+        kind: 'array',
+        name: `array<${element.name}${label && ', '}${label}>`,
+        size: stride * (fixedCount || 1),
+        alignment: element.alignment,
+        flags: element.flags | flags,
+        depth: element.depth + 1,
+        element,
+        count: fixedCount,
+        stride,
+        overrideCount,
+      });
     });
   }
 
   getBufferType(size: number | Expression): BufferType {
     return this.internType(VOID, getCountKey(size), () => {
       const { fixedCount, overrideCount, flags, label } = describeCount(size);
-      const base = createBase(label ? `buffer<${label}>` : 'buffer', fixedCount, 4, flags | TypeFlag.Buffer);
-      return { kind: 'buffer', ...base, overrideCount };
+      const name = label ? `buffer<${label}>` : 'buffer';
+      return createType<BufferType>({ kind: 'buffer', name, size: fixedCount, alignment: 4, flags: flags | TypeFlag.Buffer, overrideCount });
     });
   }
 
   getAtomicType(element: ScalarType | VectorType): AtomicType {
     const flags = TypeFlag.Atomic | (element.kind === 'vector' ? TypeFlag.WideAtomic : 0);
-    return this.internType(element, 'atomic', () => ({
-      kind: 'atomic',
-      ...createBase(`atomic<${element.name}>`, element.size, element.alignment, flags),
-      element,
-    }));
+    const { name, size, alignment } = element;
+    return this.internType(element, 'atomic', () => createType<AtomicType>({ kind: 'atomic', name: `atomic<${name}>`, size, alignment, flags, element }));
   }
 
   getPointerType(space: AddressSpace, element: Type, access: AccessMode): PointerType {
@@ -280,7 +288,7 @@ export class TypeTable {
       (this.derivedTypes.get(element)?.get(key) as PointerType | undefined) ??
       this.internType(element, key, () => {
         const name = `ptr<${space}, ${element.name}${space === 'storage' ? `, ${access}` : ''}>`;
-        return { kind: 'pointer', ...createBase(name, 0, 1, TypeFlag.NotStorable), space, element, access };
+        return createType<PointerType>({ kind: 'pointer', name, space, element, access, ...NOT_STORABLE });
       })
     );
   }
@@ -292,14 +300,7 @@ export class TypeTable {
     access: AccessMode,
     format?: string,
   ): TextureType {
-    return this.internType(channel, name, () => ({
-      kind: 'texture',
-      ...createBase(name, 0, 1, TypeFlag.NotStorable),
-      ...shape,
-      channel,
-      format,
-      access,
-    }));
+    return this.internType(channel, name, () => createType<TextureType>({ kind: 'texture', name, channel, format, access, ...shape, ...NOT_STORABLE }));
   }
 
   /** Returns the type that an abstract type takes where nothing else determines it. */
