@@ -5,7 +5,8 @@ import { decodeText, readInputFile } from '../files/read.ts';
 import type { Colors } from './terminal.ts';
 import { escapeControlCharacters } from './text.ts';
 
-const MAX_LINE_LENGTH = 400;
+const MAX_LINE_LENGTH = 160;
+const WINDOW_MARGIN = 40;
 
 let cachedSource: { file: string; lines: string[] } | undefined;
 
@@ -22,17 +23,26 @@ function readLines(file: string): string[] {
   }
 }
 
+/** Returns the part of a line from `start` that fits in a frame. An ellipsis replaces the characters at each cut. */
+function cropLine(text: string, start: number): string {
+  const part = text.slice(start, start + MAX_LINE_LENGTH);
+  const head = start > 0 && part !== '' ? `...${part.slice(3)}` : part;
+  return text.length > start + MAX_LINE_LENGTH ? `${head.slice(0, -3)}...` : head;
+}
+
 /** Returns the source lines around `location`, with `message` under the span, or nothing if the file is unavailable. */
 export function formatCodeFrame(location: SourceLocation, colors: Colors, message?: string): string {
   const { file, line, column, length = 1 } = location;
   const lines = readLines(file);
   const text = lines[line - 1];
-  if (!text || text.length > MAX_LINE_LENGTH) return '';
+  if (!text) return '';
   // Without a column, the span is the whole line.
-  const start = column > 0 ? column : Math.max(text.search(/\S/), 0) + 1;
-  const end = Math.min(column > 0 ? column + length : Infinity, text.trimEnd().length + 1);
+  const spanStart = column > 0 ? column : Math.max(text.search(/\S/), 0) + 1;
+  const windowStart = text.length > MAX_LINE_LENGTH ? Math.max(spanStart - 1 - WINDOW_MARGIN, 0) : 0;
+  const start = spanStart - windowStart;
+  const end = Math.min(column > 0 ? start + length : Infinity, cropLine(text, windowStart).trimEnd().length + 1);
   const startLine = Math.max(line - 1, 1);
-  const excerpt = lines.slice(startLine - 1, line + 1).map((content) => content.slice(0, MAX_LINE_LENGTH));
+  const excerpt = lines.slice(startLine - 1, line + 1).map((content) => cropLine(content, windowStart));
   const frame = codeFrameColumns(
     '\n'.repeat(startLine - 1) + escapeControlCharacters(excerpt.join('\n')),
     { start: { line, column: start }, end: { line, column: Math.max(end, start + 1) } },
