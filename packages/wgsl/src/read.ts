@@ -14,8 +14,10 @@ export interface WgslOptions {
 
 /** The options of {@link readWgsl}. */
 export interface ReadWgslOptions extends WgslOptions {
-  /** Values that replace overrides with constants, by name or by id. Keys that match no override are ignored. */
+  /** Values that replace overrides with constants, by name or by id. */
   overrides?: OverrideValues;
+  /** Receives each key of `overrides` that matches no override. Without it, such keys are ignored. */
+  onUnusedOverride?: (key: string) => void;
   /**
    * Receives the diagnostics of the uniformity analysis. With it, a module that violates the uniformity rules is still
    * read; without it, the first diagnostic of severity `error` is thrown.
@@ -41,7 +43,7 @@ export function readWgsl(source: string, options: ReadWgslOptions = {}): ShaderM
   const program = checkSource(source, options);
   for (const diagnostic of analyzeUniformity(program)) (options.onDiagnostic ?? throwIfError)(diagnostic);
   const module = lowerModule(program);
-  if (options.overrides) specializeModule(module, options.overrides);
+  for (const key of specializeModule(module, options.overrides ?? {})) options.onUnusedOverride?.(key);
   return module;
 }
 

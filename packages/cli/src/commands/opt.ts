@@ -77,6 +77,7 @@ export const optCommand: FileCommand<OptOptions, OptResult> = {
   async processFile(job) {
     const { options } = job;
     const shader = await job.loadShader();
+    job.requireValidSource(shader);
     const { module } = shader;
     const before = countBarriers(module);
     const listing = options.printBarriers ? listBarriers(module) : undefined;

@@ -1,4 +1,5 @@
 import type { ShaderModule } from '@fenceline/ir';
+import type { FileDiagnostic } from '../diagnostics.ts';
 import type { FileJob } from '../jobs/file-job.ts';
 
 /** A loaded input. A format may extend it with what its writer needs, such as the source text. */
@@ -6,6 +7,10 @@ export interface Shader {
   readonly module: ShaderModule;
   /** The other files that were read for it. */
   readonly includedFiles?: readonly string[];
+  /** The keys of `--spec` that match nothing, if the reader has applied the others itself. */
+  readonly unusedSpecKeys?: readonly string[];
+  /** The violations of rules of the source language that do not prevent reading the module. */
+  readonly languageDiagnostics?: readonly FileDiagnostic[];
 }
 
 /** Reads and writes one file format. */

@@ -40,6 +40,11 @@ const FORMAT_ENTRIES = {
     signature: /^(\xef\xbb\xbf)?fenceline-ir /,
     load: async () => (await import('./fir.ts')).firFormat,
   },
+  wgsl: {
+    extensions: ['.wgsl'],
+    signature: /^(?![^]*#[ \t]*version\b)[^]*@(compute|vertex|fragment|group)\b/,
+    load: async () => (await import('./wgsl.ts')).wgslFormat,
+  },
   glsl: {
     extensions: ['.glsl', ...Object.keys(GLSL_STAGES).map((stage) => `.${stage}`)],
     signature: /^(\xef\xbb\xbf)?[ \t]*#[ \t]*version\b/m,

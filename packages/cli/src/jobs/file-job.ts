@@ -61,9 +61,15 @@ export class FileJob<Options extends object = object> {
     const format = await FORMATS[this.getFormatName()].load();
     const shader = await format.read(this);
     const { specValues } = this;
-    const unusedKeys = specializeModule(shader.module, specValues);
+    const unusedKeys = shader.unusedSpecKeys ?? specializeModule(shader.module, specValues);
     this.matchedSpecKeys = Object.keys(specValues).filter((key) => !unusedKeys.includes(key));
     return shader;
+  }
+
+  /** Reports the diagnostics of the source language, and ends the job if one is an error. */
+  requireValidSource({ languageDiagnostics = [] }: Shader): void {
+    for (const diagnostic of languageDiagnostics) this.report(diagnostic);
+    if (languageDiagnostics.some(({ severity }) => severity === 'error')) throw new ReportedError();
   }
 
   /** Writes `shader` to the output of the input, if it has one. */

@@ -141,7 +141,16 @@ const NOT_STORABLE = { size: 0, alignment: 1, flags: TypeFlag.NotStorable };
 
 function createScalar(name: string, category: 'bool' | 'integer' | 'float', size: number, flags = 0): ScalarType {
   const [isInteger, isFloat] = [category === 'integer', category === 'float'];
-  const scalar = createType<ScalarType>({ kind: 'scalar', name, size, alignment: size, flags, isInteger, isFloat, vectors: [] });
+  const scalar = createType<ScalarType>({
+    kind: 'scalar',
+    name,
+    size,
+    alignment: size,
+    flags,
+    isInteger,
+    isFloat,
+    vectors: [],
+  });
   scalar.scalar = scalar;
   scalar.vectors = [scalar, scalar, ...[2, 3, 4].map((count) => createVector(scalar, count))];
   return scalar;
@@ -221,7 +230,14 @@ export function createStructType(
   name: string,
   fields: { name: string; type: Type; size?: number; alignment?: number; attributes?: InterfaceAttributes }[],
 ): StructType {
-  const type = createType<StructType>({ kind: 'struct', name, size: 0, alignment: 1, members: [], memberIndices: new Map() });
+  const type = createType<StructType>({
+    kind: 'struct',
+    name,
+    size: 0,
+    alignment: 1,
+    members: [],
+    memberIndices: new Map(),
+  });
   for (const field of fields) {
     const alignment = field.alignment ?? field.type.alignment;
     const offset = roundUp(type.size, alignment);
@@ -272,14 +288,23 @@ export class TypeTable {
     return this.internType(VOID, getCountKey(size), () => {
       const { fixedCount, overrideCount, flags, label } = describeCount(size);
       const name = label ? `buffer<${label}>` : 'buffer';
-      return createType<BufferType>({ kind: 'buffer', name, size: fixedCount, alignment: 4, flags: flags | TypeFlag.Buffer, overrideCount });
+      return createType<BufferType>({
+        kind: 'buffer',
+        name,
+        size: fixedCount,
+        alignment: 4,
+        flags: flags | TypeFlag.Buffer,
+        overrideCount,
+      });
     });
   }
 
   getAtomicType(element: ScalarType | VectorType): AtomicType {
     const flags = TypeFlag.Atomic | (element.kind === 'vector' ? TypeFlag.WideAtomic : 0);
     const { name, size, alignment } = element;
-    return this.internType(element, 'atomic', () => createType<AtomicType>({ kind: 'atomic', name: `atomic<${name}>`, size, alignment, flags, element }));
+    return this.internType(element, 'atomic', () =>
+      createType<AtomicType>({ kind: 'atomic', name: `atomic<${name}>`, size, alignment, flags, element }),
+    );
   }
 
   getPointerType(space: AddressSpace, element: Type, access: AccessMode): PointerType {
@@ -300,7 +325,9 @@ export class TypeTable {
     access: AccessMode,
     format?: string,
   ): TextureType {
-    return this.internType(channel, name, () => createType<TextureType>({ kind: 'texture', name, channel, format, access, ...shape, ...NOT_STORABLE }));
+    return this.internType(channel, name, () =>
+      createType<TextureType>({ kind: 'texture', name, channel, format, access, ...shape, ...NOT_STORABLE }),
+    );
   }
 
   /** Returns the type that an abstract type takes where nothing else determines it. */
