@@ -5,9 +5,12 @@
 import { type Backend, type BackendOptions, type PipelineStep, type Plugin, withOptions } from '@fenceline/ir';
 import { combineBarriers, intelPolicy } from '@fenceline/pass-combine-barriers';
 import { gatherInfo } from '@fenceline/pass-gather-info';
+import { inline } from '@fenceline/pass-inline';
 import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
 import { lowerScopedBarriers } from '@fenceline/pass-lower-scoped-barriers';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
+import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
+import { checkBarriers } from './check-barriers.ts';
 import { selectInstructions } from './selection.ts';
 import { INTEL_TARGETS, type IntelTarget } from './targets.ts';
 
@@ -18,7 +21,7 @@ function getPipeline({ target, optimize }: BackendOptions<IntelTarget>): Pipelin
   return [
     { point: 'intel-start' },
     withOptions(lowerAtomicSemantics, { includeAccesses: false }),
-    ifOptimizing(thinAtomicFences),
+    ifOptimizing(checkBarriers, withOptions(inline, { force: true }), varsToSsa, thinAtomicFences),
     { point: 'intel-before-lowering' },
     target.hasCoherentAccesses ? [] : lowerAtomicSemantics,
     withOptions(lowerScopedBarriers, { dropSubgroupBarriers: true }),
@@ -37,6 +40,11 @@ export const intelBackend: Backend<IntelTarget> = {
 };
 
 /** Registers {@link intelBackend}. */
-export const intelPlugin: Plugin = { name: 'backend-intel', apiVersion: 1, backends: [intelBackend] };
+export const intelPlugin: Plugin = {
+  name: 'backend-intel',
+  apiVersion: 1,
+  passes: [checkBarriers],
+  backends: [intelBackend],
+};
 
 export default intelPlugin;

@@ -2,13 +2,13 @@ import {
   type BarrierFields,
   BUFFER_MODES,
   compareScopes,
-  InputError,
   type Instruction,
   type ModeSet,
   type Scope,
   type SelectionContext,
 } from '@fenceline/ir';
 import type { EntryPointInfo, ShaderInfo } from '@fenceline/pass-gather-info';
+import { getSupportedBarrier } from './check-barriers.ts';
 import { chooseDispatch, type Dispatch } from './dispatch.ts';
 import type { FenceMessage, IntelTarget, MemoryUnit } from './targets.ts';
 
@@ -52,20 +52,6 @@ function selectFences({ memoryScope, semantics, modes }: BarrierFields, shader: 
   return stalls ? [...texts, 'stall'] : texts;
 }
 
-/** Returns the instructions for the execution half of a barrier. A subgroup is one thread, and needs none. */
-function selectBarrierMessage(scope: Scope, { location }: Instruction, shader: Shader): string[] {
-  if (compareScopes(scope, 'subgroup') <= 0) return [];
-  const { target, info, isSingleThread, hasSharedOutputs } = shader;
-  const hasWorkgroups = hasSharedOutputs || info.stage === 'compute' || info.stage === 'kernel';
-  if (scope !== 'workgroup' || !hasWorkgroups) {
-    throw new InputError(
-      `${target.name} has no barrier with execution scope ${scope} in a ${info.stage} shader`,
-      location,
-    );
-  }
-  return isSingleThread ? [] : ['barrier'];
-}
-
 /** Emits the fences, stalls and barrier messages of each scoped or legacy barrier. */
 export function selectInstructions(context: SelectionContext<IntelTarget>): void {
   const { entryPoint, target, analyses, outputs, statistics, emit } = context;
@@ -75,18 +61,11 @@ export function selectInstructions(context: SelectionContext<IntelTarget>): void
   statistics.simdWidth = dispatch.simdWidth;
 
   const selectInstruction = (instruction: Instruction): void => {
-    const { definition, opcode, location } = instruction;
-    if (definition.category === 'Barrier') {
-      const reason = 'its scopes or semantics are not constants that Vulkan allows, or it is not a plain barrier';
-      throw new InputError(`${target.name} cannot lower ${opcode}: ${reason}`, location);
-    }
-    const barrier = definition.intrinsic && instruction.getEffects().barrier;
+    const barrier = getSupportedBarrier(instruction, entryPoint);
     if (!barrier) return;
-    emit(
-      instruction,
-      ...selectFences(barrier, shader),
-      ...selectBarrierMessage(barrier.executionScope, instruction, shader),
-    );
+    emit(instruction, ...selectFences(barrier, shader));
+    // A subgroup is one thread, and needs no message.
+    if (barrier.executionScope === 'workgroup' && !dispatch.isSingleThread) emit(instruction, 'barrier');
   };
   for (const shaderFunction of analyses.get('call-graph').getReachableFunctions(entryPoint.function)) {
     shaderFunction.forEachInstruction(selectInstruction);
