@@ -63,13 +63,26 @@ export async function resolvePipeline(session: Session<PipelineOptions>, pipelin
   return schedule;
 }
 
-async function createObservers(job: FileJob<PipelineOptions>): Promise<PassObserver[]> {
+/** Returns the observers for the debugging options. `passTimes` receives the time of each pass. */
+export async function createObservers(
+  job: FileJob<PipelineOptions>,
+  passTimes: PassTimes | undefined,
+): Promise<PassObserver[]> {
   const { optBisectLimit, printAfter, diffAfter } = job.options;
   const observers: PassObserver[] = [];
   if (optBisectLimit !== undefined) observers.push(createBisectObserver(job, optBisectLimit));
   if (printAfter) observers.push(createPrintObserver(job, printAfter));
   if (diffAfter) observers.push((await import('./debugging/diff.ts')).createDiffObserver(job, diffAfter));
+  if (passTimes) observers.push(createTimingObserver(passTimes));
   return observers;
+}
+
+/** Reports the diagnostics of `result`, and throws if one is an error. */
+export function reportDiagnostics(job: FileJob<PipelineOptions>, { diagnostics }: RunResult): void {
+  for (const diagnostic of diagnostics) {
+    if (diagnostic.severity !== 'remark' || job.options.remarks) job.report(convertPassDiagnostic(diagnostic));
+  }
+  if (diagnostics.some(({ severity }) => severity === 'error')) throw new ReportedError();
 }
 
 /**
@@ -89,10 +102,9 @@ export async function runPipeline(
   const passTimes: PassTimes | undefined = options.timePasses ? {} : undefined;
   let lastIndex = 0;
   const observers = [
-    ...(await createObservers(job)),
+    ...(await createObservers(job, passTimes)),
     { beforePass: ({ index }: { index: number }) => void (lastIndex = index) },
   ];
-  if (passTimes) observers.push(createTimingObserver(passTimes));
 
   let result: RunResult;
   try {
@@ -102,9 +114,6 @@ export async function runPipeline(
     const { explainPassError } = await import('./debugging/reproducer.ts');
     throw Object.assign(error as Error, { notes: await explainPassError(job, error as Error, settings, lastIndex) });
   }
-  for (const diagnostic of result.diagnostics) {
-    if (diagnostic.severity !== 'remark' || options.remarks) job.report(convertPassDiagnostic(diagnostic));
-  }
-  if (result.diagnostics.some(({ severity }) => severity === 'error')) throw new ReportedError();
+  reportDiagnostics(job, result);
   return { ...result, passTimes };
 }

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { intelPlugin } from '@fenceline/backend-intel';
 import { type AnyPass, InputError, isInputError, PassManager, type Plugin } from '@fenceline/ir';
 import { standardPlugin } from '@fenceline/presets';
 import type { LoadedConfig } from './config-file.ts';
@@ -16,9 +17,9 @@ async function usePluginModule(manager: PassManager, specifier: string, director
   }
 }
 
-/** Returns a manager with the standard passes, the plugins of `config` and the modules `specifiers`. */
+/** Returns a manager with the standard passes and backends, the plugins of `config` and the modules `specifiers`. */
 export async function createPassManager(config: LoadedConfig, specifiers: readonly string[]): Promise<PassManager> {
-  const manager = new PassManager([standardPlugin]);
+  const manager = new PassManager([standardPlugin, intelPlugin]);
   for (const plugin of config.plugins ?? []) {
     if (typeof plugin === 'string') await usePluginModule(manager, plugin, dirname(config.path!));
     else manager.use(plugin);

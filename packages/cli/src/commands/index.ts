@@ -11,6 +11,10 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     description: 'run a pipeline of passes',
     load: async () => (await import('./opt.ts')).optCommand,
   },
+  lower: {
+    description: 'show the synchronisation instructions of a GPU target',
+    load: async () => (await import('./lower.ts')).lowerCommand,
+  },
   info: {
     description: 'show what each entry point uses',
     load: async () => (await import('./info.ts')).infoCommand,
@@ -20,7 +24,7 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     load: async () => (await import('./print.ts')).printCommand,
   },
   passes: {
-    description: 'list the passes with their options, and the pipelines',
+    description: 'list the passes with their options, the pipelines and the targets',
     load: async () => (await import('./passes.ts')).passesCommand,
   },
 };

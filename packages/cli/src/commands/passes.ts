@@ -40,8 +40,9 @@ export const passesCommand: PlainCommand<object> = {
       description: pipeline.description ?? '',
       steps: manager.format(pipeline),
     }));
+    const targets = manager.targets.map(({ name, description = '' }) => ({ name, description }));
     if (session.options.format === 'json') {
-      terminal.writeOutput(`${formatJson({ passes, pipelines })}\n`);
+      terminal.writeOutput(`${formatJson({ passes, pipelines, targets })}\n`);
       return EXIT_STATUS.success;
     }
     const passRows = passes.flatMap(({ name, description, options }) => [
@@ -56,6 +57,7 @@ export const passesCommand: PlainCommand<object> = {
     terminal.writeOutput(
       `${bold('Passes')}\n${formatTable(passRows)}\n${bold('Pipelines')}\n${formatTable(pipelineRows)}`,
     );
+    terminal.writeOutput(`\n${bold('Targets')}\n${formatTable(targets.map(Object.values))}`);
     return EXIT_STATUS.success;
   },
 };

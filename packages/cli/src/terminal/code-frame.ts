@@ -10,7 +10,8 @@ const WINDOW_MARGIN = 40;
 
 let cachedSource: { file: string; lines: string[] } | undefined;
 
-function readLines(file: string): string[] {
+/** Returns the lines of the source file `file`, or none if it is unavailable. */
+export function readLines(file: string): string[] {
   try {
     if (cachedSource?.file !== file) {
       // A binary chooses the names in its debug information, and reading a device or a pipe could block.
