@@ -9,7 +9,7 @@ export * from './divergence/index.ts';
 export * from './inlining/continue-constructs.ts';
 export * from './inlining/inlined-copy.ts';
 export * from './inlining/inliner.ts';
-export { removeUnusedFunctions } from './inlining/unused-functions.ts';
+export * from './inlining/root-functions.ts';
 export * from './ssa/composites.ts';
 export * from './ssa/promotion.ts';
 export * from './ssa/value-replacements.ts';

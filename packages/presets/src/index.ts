@@ -4,12 +4,16 @@
  */
 import type { Pipeline, Plugin } from '@fenceline/ir';
 import { combineBarriers } from '@fenceline/pass-combine-barriers';
+import { eliminateCommonSubexpressions } from '@fenceline/pass-eliminate-common-subexpressions';
+import { eliminateDeadCode } from '@fenceline/pass-eliminate-dead-code';
+import { foldConstants } from '@fenceline/pass-fold-constants';
 import { gatherInfo } from '@fenceline/pass-gather-info';
 import { inline } from '@fenceline/pass-inline';
 import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
 import { lowerLegacyBarriers } from '@fenceline/pass-lower-legacy-barriers';
 import { lowerScopedBarriers } from '@fenceline/pass-lower-scoped-barriers';
 import { regsToSsa } from '@fenceline/pass-regs-to-ssa';
+import { simplifyControlFlow } from '@fenceline/pass-simplify-control-flow';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
 import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
 
@@ -21,6 +25,38 @@ export const barriersPipeline: Pipeline = {
   name: 'barriers',
   description: 'Removes, narrows and merges barriers, and changes nothing else.',
   steps: [{ point: 'before-barriers' }, combineBarriers, { point: 'after-barriers' }],
+};
+
+/** SSA construction, folding and dead-code elimination. */
+export const cleanupPipeline: Pipeline = {
+  name: 'cleanup',
+  description: 'Promotes variables to SSA values, folds constants and removes dead code.',
+  steps: [varsToSsa, foldConstants, eliminateDeadCode],
+};
+
+/** Every optimisation, and no lowering, to a fixed point. */
+export const allPipeline: Pipeline = {
+  name: 'all',
+  description: 'Runs every optimisation to a fixed point.',
+  steps: [
+    inline,
+    {
+      repeat: [
+        // The barrier analyses cost the most, so the cheaper passes reach their fixed point first.
+        {
+          repeat: [
+            varsToSsa,
+            foldConstants,
+            eliminateCommonSubexpressions,
+            { point: 'optimization-loop' },
+            eliminateDeadCode,
+            simplifyControlFlow,
+          ],
+        },
+        barriersPipeline,
+      ],
+    },
+  ],
 };
 
 /** Registers every standard pass and pipeline by name. */
@@ -37,6 +73,10 @@ export const standardPlugin: Plugin = {
     inline,
     varsToSsa,
     regsToSsa,
+    foldConstants,
+    eliminateDeadCode,
+    eliminateCommonSubexpressions,
+    simplifyControlFlow,
   ],
-  pipelines: [nonePipeline, barriersPipeline],
+  pipelines: [nonePipeline, barriersPipeline, cleanupPipeline, allPipeline],
 };

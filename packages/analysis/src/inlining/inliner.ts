@@ -11,7 +11,7 @@ import { ValueReplacements } from '../ssa/value-replacements.ts';
 import { CallExpander, type InliningObserver } from './call-expansion.ts';
 import { findContinueBlocks } from './continue-constructs.ts';
 import { isReturnBlock, mergeReturns } from './merge-returns.ts';
-import { findRootFunctions } from './unused-functions.ts';
+import { findRootFunctions } from './root-functions.ts';
 
 /** How {@link inlineCalls} works. */
 export interface InliningOptions {

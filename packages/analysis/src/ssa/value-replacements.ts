@@ -15,9 +15,9 @@ export class ValueReplacements {
     this.replacementsById = new Array<Instruction | undefined>(module.idBound);
   }
 
-  /** Removes `instruction` in favour of `value`. One that is decorated `NonUniform` stays, as a copy of `value`. */
+  /** Removes `instruction` in favour of `value`. It stays, as a copy, if only it is decorated `NonUniform`. */
   replace(instruction: Instruction, value: Instruction): void {
-    if (isNonUniform(instruction) && instruction.opcode !== 'Phi') {
+    if (isNonUniform(instruction) && !isNonUniform(value)) {
       if (instruction.opcode !== 'CopyObject') instruction.rewrite('CopyObject', [value]);
       return;
     }
@@ -77,14 +77,18 @@ function findOnlySource(phi: Instruction, replacements: ValueReplacements): Inst
   return source ?? phi.parent!.module.constants.getUndefined(phi.type!);
 }
 
-/** Replaces each of `phis` that has one source with that source. In program order, few rounds are needed. */
-export function removeTrivialPhis(phis: readonly Instruction[], replacements: ValueReplacements): void {
-  for (let remaining = phis, previousCount = -1; remaining.length !== previousCount;) {
-    previousCount = remaining.length;
-    remaining = remaining.filter((phi) => {
-      const source = phi.isRemoved || isNonUniform(phi) ? undefined : findOnlySource(phi, replacements);
+/** Replaces each of `phis` that has one source with it, and returns the others. In program order, few rounds are needed. */
+export function removeTrivialPhis(
+  phis: readonly Instruction[],
+  replacements: ValueReplacements,
+): readonly Instruction[] {
+  for (let previousCount = -1; phis.length !== previousCount;) {
+    previousCount = phis.length;
+    phis = phis.filter((phi) => {
+      const source = isNonUniform(phi) ? undefined : findOnlySource(phi, replacements);
       if (source) replacements.replace(phi, source);
-      return !phi.isRemoved;
+      return !source;
     });
   }
+  return phis;
 }

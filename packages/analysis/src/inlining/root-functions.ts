@@ -1,4 +1,4 @@
-import type { AnalysisProvider, ShaderFunction, ShaderModule } from '@fenceline/ir';
+import type { ShaderFunction, ShaderModule } from '@fenceline/ir';
 
 /** Returns the functions that are used from outside any function: entry points, exports and those that a global names. */
 export function findRootFunctions(module: ShaderModule): Set<ShaderFunction> {
@@ -8,11 +8,4 @@ export function findRootFunctions(module: ShaderModule): Set<ShaderFunction> {
     for (const callee of declaration.getCallees()) roots.add(callee);
   }
   return roots;
-}
-
-/** Removes the functions that no entry point or export reaches. */
-export function removeUnusedFunctions(module: ShaderModule, analyses: AnalysisProvider): void {
-  if (module.functions.length <= 1) return;
-  const used = new Set(analyses.get('call-graph').getReachableFunctions(...findRootFunctions(module)));
-  for (const target of module.functions) if (!used.has(target)) target.remove();
 }

@@ -1,0 +1,70 @@
+/**
+ * Folds constants, simplifies algebra and propagates copies.
+ * @module @fenceline/pass-fold-constants
+ */
+import { removeTrivialPhis, ValueReplacements } from '@fenceline/analysis';
+import type { Instruction, Pass, ShaderFunction } from '@fenceline/ir';
+import { simplifyAlgebra } from './algebra.ts';
+import { simplifyComposite } from './composites.ts';
+import { ConstantFolder } from './constants.ts';
+
+/** A loop phi is found trivial only after its loop, and its users then need another walk. */
+const MAX_WALK_COUNT = 4;
+
+/** Returns a value that equals `instruction`: another one, or itself after a rewrite. */
+function simplifyInstruction(instruction: Instruction, folder: ConstantFolder): Instruction | undefined {
+  switch (instruction.definition.category) {
+    case 'Composite':
+      return simplifyComposite(instruction);
+    case 'Arithmetic':
+    case 'Bit':
+    case 'Conversion':
+    case 'Relational_and_Logical':
+      return folder.fold(instruction) ?? simplifyAlgebra(instruction, folder);
+    case 'Extension':
+    case 'Intrinsic':
+      return instruction.type && folder.fold(instruction);
+    default:
+      return undefined;
+  }
+}
+
+/** Simplifies each instruction after its operands. Returns whether another walk may find more. */
+function simplifyFunction(target: ShaderFunction, folder: ConstantFolder, replacements: ValueReplacements): boolean {
+  const remainingPhis: Instruction[] = [];
+  for (const block of target.blocks) {
+    if (block.first!.opcode === 'Phi')
+      for (const phi of removeTrivialPhis(block.getPhis(), replacements)) remainingPhis.push(phi);
+    for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
+      replacements.updateOperands(instruction);
+      let result = simplifyInstruction(instruction, folder);
+      while (result === instruction) result = simplifyInstruction(instruction, folder);
+      if (result) replacements.replace(instruction, result);
+    }
+  }
+  const hasRemovedPhis = removeTrivialPhis(remainingPhis, replacements).length < remainingPhis.length;
+  replacements.apply(target);
+  return hasRemovedPhis;
+}
+
+/**
+ * Evaluates operations on constants, applies identities of integers, booleans and composites, and removes copies and
+ * trivial phis. It changes no floating-point result, and leaves specialisation constants unknown.
+ */
+export const foldConstants: Pass = {
+  name: 'fold-constants',
+  apiVersion: 1,
+  description: 'Folds constants, simplifies algebra and propagates copies.',
+  preserves: ['control-flow'],
+  run({ module }) {
+    const folder = new ConstantFolder(module);
+    const replacements = new ValueReplacements(module);
+    folder.foldDeclarations();
+    for (const target of module.functions) {
+      for (let walkCount = 1; simplifyFunction(target, folder, replacements) && walkCount < MAX_WALK_COUNT;)
+        walkCount++;
+    }
+  },
+};
+
+export default foldConstants;
