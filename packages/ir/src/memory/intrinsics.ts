@@ -9,6 +9,8 @@ export interface IntrinsicDefinition {
   readonly hasResult?: boolean;
   /** What it may do. An intrinsic that declares nothing may read, write and synchronise. */
   readonly effects?: EffectsDescription;
+  /** Whether the result points into the same variable or buffer as operand 0, as that of an access chain does. */
+  readonly derivesPointer?: boolean;
   /** Computes the result from the operands' values, for constant folding and the simulator. */
   readonly evaluate?: (...operands: never[]) => unknown;
 }

@@ -42,7 +42,7 @@ function getBase(value: Instruction): Instruction | undefined {
       return isHandle ? value.getOperand(0) : undefined;
     }
     default:
-      return undefined;
+      return value.definition.intrinsic?.derivesPointer ? value.getOperand(0) : undefined;
   }
 }
 
