@@ -14,3 +14,4 @@ export * from './ssa/composites.ts';
 export * from './ssa/promotion.ts';
 export * from './ssa/value-replacements.ts';
 export { promoteVariables, removeStaleReferences } from './ssa/variables.ts';
+export * from './memory/index.ts';

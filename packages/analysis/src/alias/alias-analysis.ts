@@ -1,11 +1,22 @@
 import type { Assumptions, Instruction, ModuleAnalysis, ShaderModule } from '@fenceline/ir';
 import { type AccessPath, getAccessPath } from './access-path.ts';
 import { type ExplicitLayout, getExplicitLayout } from './layout.ts';
-import { LinearForms } from './linear-forms.ts';
+import { type LinearForm, LinearForms } from './linear-forms.ts';
+import { isOffsetPointer } from './offset-pointer.ts';
 import { countDescriptorIndices, RootAliasing, type RootRelation } from './roots.ts';
 
 /** How the memory of one path is related to that of another. `contains` and `contained` are strict. */
 export type PathRelation = 'disjoint' | 'equal' | 'contains' | 'contained' | 'may-overlap';
+
+/** `size` bytes, at `offset` from the pointer `base`. */
+export interface ByteRange {
+  /** The pointer from which `offset` counts. */
+  readonly base: Instruction;
+  /** The offset in bytes. */
+  readonly offset: LinearForm;
+  /** The size in bytes. */
+  readonly size: number;
+}
 
 /** Answers which pointers may designate the same memory. Each answer is computed on request. */
 export class AliasAnalysis {
@@ -14,6 +25,7 @@ export class AliasAnalysis {
   private readonly roots: RootAliasing;
   private readonly paths = new Map<Instruction, AccessPath>();
   private readonly layouts = new Map<AccessPath, ExplicitLayout | undefined>();
+  private readonly ranges = new Map<AccessPath, ByteRange | undefined>();
   /** In WGSL an index that is out of bounds may reach any element. */
   private readonly clampsIndices: boolean;
 
@@ -55,8 +67,20 @@ export class AliasAnalysis {
       return this.compareIndices(left, right);
     }
     const relation = this.roots.compare(left, right);
-    if (relation !== 'same-address') return relation;
-    return left.isExact && right.isExact && this.areLayoutsDisjoint(left, right) ? 'disjoint' : 'may-overlap';
+    if (relation === 'disjoint') return relation;
+    const leftRange = this.getByteRange(left);
+    const rightRange = leftRange && this.getByteRange(right);
+    if (!leftRange || leftRange.offset.termsId !== rightRange?.offset.termsId) return 'may-overlap';
+    const startAtRoots = leftRange.base === left.root && rightRange.base === right.root;
+    if (leftRange.base !== rightRange.base && !(startAtRoots && relation === 'same-address')) return 'may-overlap';
+    const distance = (rightRange.offset.constant - leftRange.offset.constant) | 0;
+    return distance >= leftRange.size || -distance >= rightRange.size ? 'disjoint' : 'may-overlap';
+  }
+
+  /** Returns the bytes that `path` covers, if it is an {@link OFFSET_POINTER} or has a layout within one variable. */
+  getByteRange(path: AccessPath): ByteRange | undefined {
+    if (!this.ranges.has(path)) this.ranges.set(path, this.computeByteRange(path));
+    return this.ranges.get(path);
   }
 
   private compareIndices(left: AccessPath, right: AccessPath): PathRelation {
@@ -77,15 +101,16 @@ export class AliasAnalysis {
     return left.indices.length < right.indices.length ? 'contains' : 'contained';
   }
 
-  private areLayoutsDisjoint(left: AccessPath, right: AccessPath): boolean {
-    const leftLayout = this.getLayout(left);
-    const rightLayout = this.getLayout(right);
-    if (leftLayout?.size === undefined || rightLayout?.size === undefined) return false;
-    if (this.clampsIndices && leftLayout.terms.length + rightLayout.terms.length > 0) return false;
-    const leftForm = this.forms.getOffsetForm(leftLayout.offset, leftLayout.terms);
-    const rightForm = this.forms.getOffsetForm(rightLayout.offset, rightLayout.terms);
-    const distance = (rightForm.constant - leftForm.constant) | 0;
-    return leftForm.termsId === rightForm.termsId && (distance >= leftLayout.size || -distance >= rightLayout.size);
+  private computeByteRange(path: AccessPath): ByteRange | undefined {
+    const { base } = path;
+    const layout = path.isExact || isOffsetPointer(base) ? this.getLayout(path) : undefined;
+    if (layout?.size === undefined || layout.descriptorIndices.length > 0) return undefined;
+    if (this.clampsIndices && layout.terms.length > 0) return undefined;
+    const terms = path.isExact ? layout.terms : [...layout.terms, { index: base.getOperand(1), stride: 1 }];
+    // A form holds an offset modulo 2^32.
+    if (terms.some(({ index }) => index.type!.operands[0] !== 32)) return undefined;
+    const offset = this.forms.getOffsetForm(layout.offset, terms);
+    return { base: path.isExact ? base : base.getOperand(0), offset, size: layout.size };
   }
 }
 

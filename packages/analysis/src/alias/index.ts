@@ -2,4 +2,5 @@ export * from './access-path.ts';
 export * from './alias-analysis.ts';
 export * from './layout.ts';
 export * from './linear-forms.ts';
-export { DEVICE_MEMORY_MODES, getBlockType, type RootRelation } from './roots.ts';
+export * from './offset-pointer.ts';
+export { DEVICE_MEMORY_MODES, getBlockType, hasBlockDecoration, type RootRelation } from './roots.ts';

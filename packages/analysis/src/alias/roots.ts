@@ -1,4 +1,5 @@
 import {
+  type Decoration,
   getElementType,
   getPointeeType,
   getStorageClass,
@@ -34,6 +35,13 @@ export function getBlockType(variable: Instruction): Instruction | undefined {
   return type;
 }
 
+/** Whether `variable` has `decoration`, or each member of its block has: that is where glslang puts qualifiers. */
+export function hasBlockDecoration(variable: Instruction, decoration: Decoration): boolean {
+  if (variable.hasDecoration(decoration)) return true;
+  const block = getBlockType(variable);
+  return block?.opcode === 'TypeStruct' && block.operands.every((_, index) => block.hasDecoration(decoration, index));
+}
+
 /** Returns how many leading indices of a path from `base` select a descriptor rather than a position in memory. */
 export function countDescriptorIndices(base: Instruction): number {
   let count = 0;
@@ -49,12 +57,9 @@ export function countDescriptorIndices(base: Instruction): number {
 function collectRootFacts(variable: Instruction): RootFacts {
   const binding = variable.getDecoration('Binding')?.[0];
   const block = getBlockType(variable);
-  // glslang puts the qualifiers of a block on each of its members.
-  const hasRestrictMembers =
-    block?.opcode === 'TypeStruct' && block.operands.every((_, index) => block.hasDecoration('Restrict', index));
   return {
     binding: binding === undefined ? undefined : `${variable.getDecoration('DescriptorSet')?.[0] ?? 0}:${binding}`,
-    isRestrict: variable.hasDecoration('Restrict') || hasRestrictMembers,
+    isRestrict: hasBlockDecoration(variable, 'Restrict'),
     isBlock: block?.hasDecoration('Block') === true,
     isDescriptorArray: countDescriptorIndices(variable) > 0,
   };
