@@ -4,12 +4,18 @@
  */
 import type { Pipeline, Plugin } from '@fenceline/ir';
 import { combineBarriers } from '@fenceline/pass-combine-barriers';
+import { combineStores } from '@fenceline/pass-combine-stores';
+import { copyPropVars } from '@fenceline/pass-copy-prop-vars';
+import { deadWriteVars } from '@fenceline/pass-dead-write-vars';
 import { eliminateCommonSubexpressions } from '@fenceline/pass-eliminate-common-subexpressions';
 import { eliminateDeadCode } from '@fenceline/pass-eliminate-dead-code';
 import { foldConstants } from '@fenceline/pass-fold-constants';
 import { gatherInfo } from '@fenceline/pass-gather-info';
+import { inferAccess } from '@fenceline/pass-infer-access';
 import { inline } from '@fenceline/pass-inline';
+import { loadStoreVectorize } from '@fenceline/pass-load-store-vectorize';
 import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
+import { lowerExplicitIo } from '@fenceline/pass-lower-explicit-io';
 import { lowerLegacyBarriers } from '@fenceline/pass-lower-legacy-barriers';
 import { lowerScopedBarriers } from '@fenceline/pass-lower-scoped-barriers';
 import { regsToSsa } from '@fenceline/pass-regs-to-ssa';
@@ -48,6 +54,11 @@ export const allPipeline: Pipeline = {
             varsToSsa,
             foldConstants,
             eliminateCommonSubexpressions,
+            inferAccess,
+            copyPropVars,
+            deadWriteVars,
+            combineStores,
+            loadStoreVectorize,
             { point: 'optimization-loop' },
             eliminateDeadCode,
             simplifyControlFlow,
@@ -73,6 +84,12 @@ export const standardPlugin: Plugin = {
     inline,
     varsToSsa,
     regsToSsa,
+    copyPropVars,
+    deadWriteVars,
+    combineStores,
+    loadStoreVectorize,
+    inferAccess,
+    lowerExplicitIo,
     foldConstants,
     eliminateDeadCode,
     eliminateCommonSubexpressions,

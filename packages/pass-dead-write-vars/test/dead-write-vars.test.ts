@@ -1,0 +1,35 @@
+import { createKernel, PassTester } from '@fenceline/testing';
+import { deadWriteVars } from '../src/index.ts';
+
+const PREAMBLE = `
+  %i: u32 = Load %localIndex
+  %pair: vec2<u32> = CompositeConstruct %i %i
+  %x: ptr<Workgroup,u32> = AccessChain %vector u32(0)
+  %y: ptr<Workgroup,u32> = AccessChain %vector u32(1)
+  %any: ptr<Workgroup,u32> = AccessChain %vector %i`;
+const createBody = (...lines) =>
+  createKernel([PREAMBLE, ...lines].join('\n'), {
+    declarations: '%vector: ptr<Workgroup,vec2<u32>> = Variable Workgroup',
+  });
+const [STORE_X, STORE_Y, STORE_VECTOR] = ['Store %x u32(1)', 'Store %y u32(2)', 'Store %vector %pair'];
+const tester = new PassTester(deadWriteVars);
+
+test.each([
+  ['a component under a vector', STORE_X, [STORE_VECTOR]],
+  ['a dynamic component under a vector', 'Store %any %i', [STORE_VECTOR]],
+  ['a vector under all of its components', STORE_VECTOR, [STORE_Y, STORE_X]],
+  ['a store across a read of another component', STORE_X, ['%value: u32 = Load %y', STORE_X]],
+  ['a store across another that may alias', STORE_X, ['Store %any %i', STORE_X]],
+])('deletes %s', (_name, deadStore, rest) => {
+  tester.expectChange(createBody(deadStore, ...rest), createBody(...rest));
+});
+
+test.each([
+  ['a vector of which one component is overwritten', [STORE_VECTOR, STORE_X]],
+  ['a store that may be read', [STORE_X, '%value: u32 = Load %any', STORE_X]],
+  ['a store that an atomic reads', [STORE_X, '%old: u32 = AtomicIAdd %x u32(2) u32(0) u32(1)', STORE_X]],
+  ['a store that is only possibly overwritten', [STORE_X, 'Store %any %i']],
+  ['a non-private store under a private one', [`${STORE_X} 32`, STORE_X]],
+])('keeps %s', (_name, lines) => {
+  tester.expectNoChange(createBody(...lines));
+});
