@@ -1,3 +1,4 @@
+import { InputError } from '../errors.ts';
 import type { IntrinsicDefinition } from '../memory/intrinsics.ts';
 import type { ShaderModule } from '../module/module.ts';
 import type { Target } from './backend.ts';
@@ -58,6 +59,29 @@ export class PassManager {
   /** Looks up the names in `pipeline`, checks its options and fills its insertion points. */
   resolve(pipeline: PipelineStep): Schedule {
     return createSchedule(pipeline, this.registry);
+  }
+
+  /** Returns the names of the insertion points in the registered pipelines and backends, and in `pipeline`. */
+  listInsertionPoints(pipeline: PipelineStep = []): string[] {
+    const backendPipelines = [...this.registry.targets.values()].flatMap(({ backend, target }) =>
+      [true, false].map((optimize) => backend.getPipeline({ target, optimize, simdWidth: undefined })),
+    );
+    const points = new Set<string>();
+    createSchedule([this.pipelines, backendPipelines, pipeline], this.registry, points);
+    return [...points];
+  }
+
+  /** Throws if a plugin inserts steps at a point that {@link listInsertionPoints} lacks. Call it after the last `use`. */
+  checkInsertions(pipeline: PipelineStep = []): void {
+    if (this.registry.insertions.size === 0) return;
+    const points = this.listInsertionPoints(pipeline);
+    for (const { name, insertions = {} } of this.registry.plugins) {
+      const unknownPoint = Object.keys(insertions).find((point) => !points.includes(point));
+      if (unknownPoint === undefined) continue;
+      throw new InputError(
+        `plugin ${name} inserts at "${unknownPoint}", which no pipeline has: the insertion points are ${points.join(', ')}`,
+      );
+    }
   }
 
   /** Returns a string that runs the same passes with the same options as `pipeline`. */

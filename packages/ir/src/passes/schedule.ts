@@ -26,8 +26,8 @@ export interface ScheduledRepeat {
 /** A pipeline with its names looked up, its options checked and its insertion points filled. It is a pipeline step itself. */
 export type Schedule = readonly (ScheduledPass | ScheduledRepeat)[];
 
-/** Resolves `root` against `registry`. */
-export function createSchedule(root: PipelineStep, registry: Registry): Schedule {
+/** Resolves `root` against `registry`, and adds the names of its insertion points to `points`. */
+export function createSchedule(root: PipelineStep, registry: Registry, points?: Set<string>): Schedule {
   const active = new Set<Pipeline | string>();
   const resolveOnce = (key: Pipeline | string, steps: readonly PipelineStep[]): Schedule => {
     if (active.has(key))
@@ -58,7 +58,10 @@ export function createSchedule(root: PipelineStep, registry: Registry): Schedule
     if (typeof step !== 'object' || step === null) throw new InputError(`${String(step)} is not a pass or a pipeline`);
     if (Array.isArray(step)) return step.flatMap(resolve);
     if ('steps' in step) return resolveOnce(step, step.steps);
-    if ('point' in step) return resolveOnce(step.point, registry.insertions.get(step.point) ?? []);
+    if ('point' in step) {
+      points?.add(step.point);
+      return resolveOnce(step.point, registry.insertions.get(step.point) ?? []);
+    }
     if ('pass' in step) return resolvePass(step.pass, step.options);
     if (!('repeat' in step)) return resolvePass(step as AnyPass);
     const { limit = DEFAULT_REPEAT_LIMIT } = step;
