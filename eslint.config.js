@@ -5,7 +5,14 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 /** Each layer may import from itself and from the layers before it. The tools, not listed, may import anything. */
-const LAYERS = [['ir'], ['analysis'], ['spirv', 'wgsl'], ['pass-*'], ['sim', 'check'], ['backend-*', 'presets']];
+const LAYERS = [
+  ['ir'],
+  ['analysis'],
+  ['spirv', 'wgsl'],
+  ['pass-*'],
+  ['sim', 'check'],
+  ['backend-*', 'presets', 'graph'],
+];
 
 function restrictLayer(layer, layerIndex) {
   // Passes are built from what every plugin can use, so they do not see the formats.
