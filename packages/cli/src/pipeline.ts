@@ -46,14 +46,17 @@ export function createPipelineOptions(): Option[] {
   ].map((option) => option.helpGroup('Debugging options:'));
 }
 
+/** Returns the names of the passes in `schedule`. */
+export function listPassNames(schedule: Schedule): string[] {
+  return schedule.flatMap((step) => ('pass' in step ? step.pass.name : listPassNames(step.repeat)));
+}
+
 /** Resolves `pipeline`, and checks that the options name only passes that exist. */
 export async function resolvePipeline(session: Session<PipelineOptions>, pipeline: PipelineStep): Promise<Schedule> {
   const manager = await session.getPassManager();
   const schedule = manager.resolve(pipeline);
   const { printAfter = [], diffAfter = [] } = session.options;
-  const listNames = (steps: Schedule): string[] =>
-    steps.flatMap((step) => ('pass' in step ? step.pass.name : listNames(step.repeat)));
-  const knownNames = new Set(['all', ...listNames(schedule), ...manager.passes.map(({ name }) => name)]);
+  const knownNames = new Set(['all', ...listPassNames(schedule), ...manager.passes.map(({ name }) => name)]);
   const unknownName = [...printAfter, ...diffAfter].find((name) => !knownNames.has(name));
   if (unknownName !== undefined) {
     throw new InputError(
@@ -63,7 +66,7 @@ export async function resolvePipeline(session: Session<PipelineOptions>, pipelin
   return schedule;
 }
 
-/** Returns the observers for the debugging options. `passTimes` receives the time of each pass. */
+/** Returns the observers for the debugging options. One adds to `passTimes`, if that is given. */
 export async function createObservers(
   job: FileJob<PipelineOptions>,
   passTimes: PassTimes | undefined,

@@ -15,7 +15,7 @@ export class Session<Options = object> {
   /** Loads the standard passes and the user's plugins, once. */
   getPassManager(): Promise<PassManager> {
     return (this.passManager ??= import('./plugins.ts').then(({ createPassManager }) =>
-      createPassManager(this.config, this.options.plugin ?? []),
+      createPassManager(this.config, this.options.plugin ?? [], this.options.passes),
     ));
   }
 }

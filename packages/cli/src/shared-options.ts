@@ -11,6 +11,8 @@ export interface SharedOptions {
   readonly format: string;
   readonly config?: string | false;
   readonly plugin?: readonly string[];
+  /** The pipeline, in the commands that take one. */
+  readonly passes?: string;
   readonly color?: boolean;
   readonly quiet?: boolean;
   readonly jobs?: number;

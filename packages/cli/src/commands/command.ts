@@ -42,7 +42,11 @@ export interface FileCommand<Options extends object, Result extends object> {
   /** Its options besides the shared ones. */
   readonly options: readonly Option[];
   /** Runs once on the main thread before any file. It checks the options, and may return changed inputs. */
-  prepare?(session: Session<Options>, inputs: readonly Input[]): Promise<readonly Input[]> | readonly Input[];
+  prepare?(
+    session: Session<Options>,
+    inputs: readonly Input[],
+    terminal: Terminal,
+  ): Promise<readonly Input[]> | readonly Input[];
   /** Processes one input, possibly on a worker. The fields of the result become those of its JSON entry. */
   processFile(job: FileJob<Options>): Promise<Result>;
   /** Returns the standard output for one result under `--format text`. */

@@ -6,13 +6,18 @@ import { createDepfileReporter } from '../files/depfile.ts';
 import { getInputLabel } from '../files/inputs.ts';
 import { assignOutputs, type OutputOptions } from '../files/outputs.ts';
 import { FORMAT_NAMES } from '../formats/index.ts';
-import { createPipelineOptions, type PipelineOptions, resolvePipeline, runPipeline } from '../pipeline.ts';
+import {
+  createPipelineOptions,
+  type PipelineOptions,
+  listPassNames,
+  resolvePipeline,
+  runPipeline,
+} from '../pipeline.ts';
 import type { Session } from '../session.ts';
 import { formatCount } from '../terminal/text.ts';
 import type { FileCommand, ReportContext, Reporter } from './command.ts';
 
 interface OptOptions extends PipelineOptions, OutputOptions {
-  readonly passes?: string;
   readonly dryRun?: boolean;
   readonly printBarriers?: boolean;
 }
@@ -66,9 +71,13 @@ export const optCommand: FileCommand<OptOptions, OptResult> = {
     ...createPipelineOptions(),
   ],
 
-  async prepare(session, inputs) {
+  async prepare(session, inputs, terminal) {
     const { options } = session;
-    await resolvePipeline(session, getPipeline(session));
+    const schedule = await resolvePipeline(session, getPipeline(session));
+    if (options.plugin && !options.replay && (options.passes ?? session.config.passes) === undefined) {
+      const { warnAboutUnusedPlugins } = await import('../plugins.ts');
+      await warnAboutUnusedPlugins(await session.getPassManager(), listPassNames(schedule), terminal);
+    }
     if (options.dryRun || (options.replay && options.output === undefined)) return inputs;
     if (options.output === undefined) throw new InputError('opt needs an output: give -o PATH, or --dry-run');
     return assignOutputs(inputs, options.output, options);

@@ -41,8 +41,9 @@ export const passesCommand: PlainCommand<object> = {
       steps: manager.format(pipeline),
     }));
     const targets = manager.targets.map(({ name, description = '' }) => ({ name, description }));
+    const insertionPoints = manager.listInsertionPoints();
     if (session.options.format === 'json') {
-      terminal.writeOutput(`${formatJson({ passes, pipelines, targets })}\n`);
+      terminal.writeOutput(`${formatJson({ passes, pipelines, targets, insertionPoints })}\n`);
       return EXIT_STATUS.success;
     }
     const passRows = passes.flatMap(({ name, description, options }) => [
@@ -58,6 +59,7 @@ export const passesCommand: PlainCommand<object> = {
       `${bold('Passes')}\n${formatTable(passRows)}\n${bold('Pipelines')}\n${formatTable(pipelineRows)}`,
     );
     terminal.writeOutput(`\n${bold('Targets')}\n${formatTable(targets.map(Object.values))}`);
+    terminal.writeOutput(`\n${bold('Insertion points')}\n${formatTable(insertionPoints.map((point) => [point]))}`);
     return EXIT_STATUS.success;
   },
 };

@@ -22,8 +22,6 @@ export interface Input {
   readonly file: string;
   /** The directory or the glob's base in which the file was found. It is absent for a file that the user named. */
   readonly baseDirectory?: string;
-  /** The size in bytes, or 0 if it is unknown. */
-  readonly size: number;
   /** The contents, if they come from standard input. */
   readonly contents?: Uint8Array;
   /** Why the argument gives no file. */
@@ -48,17 +46,21 @@ export function getFileStatus(path: string): Stats | undefined {
 
 async function expandArgument(argument: string, { options }: Session<{ output?: string }>): Promise<Input[]> {
   if (argument === '-') {
-    const contents = readInputFile(0);
-    return [{ file: options.stdinFilename ?? '<stdin>', size: contents.length, contents }];
+    const file = options.stdinFilename ?? '<stdin>';
+    try {
+      return [{ file, contents: readInputFile(0) }];
+    } catch (error) {
+      return [{ file, error: (error as Error).message }];
+    }
   }
   const status = getFileStatus(argument);
-  if (status ? !status.isDirectory() : !/[*?[{(]/.test(argument)) return [{ file: argument, size: status?.size ?? 0 }];
+  if (status ? !status.isDirectory() : !/[*?[{(]/.test(argument)) return [{ file: argument }];
   const { searchDirectory, searchGlob } = await import('./search.ts');
   const { baseDirectory, files } = (status ? searchDirectory : searchGlob)(argument, options.output);
   if (files.length === 0) {
-    return [{ file: argument, size: 0, error: status ? 'the directory has no shaders' : 'no shader matches the glob' }];
+    return [{ file: argument, error: status ? 'the directory has no shaders' : 'no shader matches the glob' }];
   }
-  return files.map((file) => ({ file, baseDirectory, size: getFileStatus(file)?.size ?? 0 }));
+  return files.map((file) => ({ file, baseDirectory }));
 }
 
 async function expandVariants(inputs: Input[], { variants, path }: LoadedConfig): Promise<Input[]> {

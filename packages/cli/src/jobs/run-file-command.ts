@@ -45,7 +45,7 @@ export async function runFileCommand(
   // A faulty plugin is one error, and not one for each input.
   if (options.plugin || config.plugins) await session.getPassManager();
   const listed = await listInputs(args, session);
-  const inputs = (await command.prepare?.(session, listed)) ?? listed;
+  const inputs = (await command.prepare?.(session, listed, terminal)) ?? listed;
   const reporters = createReporters(command, { options, terminal, inputCount: inputs.length });
   if (inputs.length > 1 && !options.quiet && terminal.isInteractive) {
     reporters.push((await import('../terminal/progress.ts')).createProgressReporter(terminal, inputs.length));
