@@ -280,6 +280,7 @@ export class FactCollector {
   }
 
   private addUse(fact: Fact, value: Instruction, block: Block): void {
+    if (value.isRemoved) fact.markAsSource('uses the result of an unknown instruction');
     if (fact.holds || !value.function || value.opcode === 'Variable') return;
     fact.addPremise(this.facts.values.getFact(value));
     if (!value.block || value.block === block) return;

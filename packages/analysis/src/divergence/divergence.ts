@@ -24,7 +24,7 @@ export class Divergence {
    */
   isDivergent(value: Instruction, useBlock?: Block): boolean {
     const isNewer = value.id >= this.idBound && value.function !== undefined;
-    return isNewer || this.findValueFact(value, useBlock) !== undefined;
+    return isNewer || value.isRemoved || this.findValueFact(value, useBlock) !== undefined;
   }
 
   /** Whether invocations that execute `block` together may branch to different successors. */

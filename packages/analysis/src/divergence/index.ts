@@ -1,3 +1,4 @@
+export { isStructured } from './control-flow.ts';
 export type { DivergenceRule } from './data-flow.ts';
 export {
   createDivergenceAnalysis,
