@@ -3,6 +3,7 @@
  * @module @fenceline/backend-intel
  */
 import { type Backend, type BackendOptions, type PipelineStep, type Plugin, withOptions } from '@fenceline/ir';
+import { checkBarriers } from '@fenceline/pass-check-barriers';
 import { combineBarriers, intelPolicy } from '@fenceline/pass-combine-barriers';
 import { gatherInfo } from '@fenceline/pass-gather-info';
 import { inline } from '@fenceline/pass-inline';
@@ -10,7 +11,6 @@ import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
 import { lowerScopedBarriers } from '@fenceline/pass-lower-scoped-barriers';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
 import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
-import { checkBarriers } from './check-barriers.ts';
 import { selectInstructions } from './selection.ts';
 import { INTEL_TARGETS, type IntelTarget } from './targets.ts';
 
@@ -43,7 +43,6 @@ export const intelBackend: Backend<IntelTarget> = {
 export const intelPlugin: Plugin = {
   name: 'backend-intel',
   apiVersion: 1,
-  passes: [checkBarriers],
   backends: [intelBackend],
 };
 

@@ -8,7 +8,7 @@ import {
   type SelectionContext,
 } from '@fenceline/ir';
 import type { EntryPointInfo, ShaderInfo } from '@fenceline/pass-gather-info';
-import { getSupportedBarrier } from './check-barriers.ts';
+import { getSupportedBarrier } from '@fenceline/pass-check-barriers';
 import { chooseDispatch, type Dispatch } from './dispatch.ts';
 import type { FenceMessage, IntelTarget, MemoryUnit } from './targets.ts';
 

@@ -1,3 +1,7 @@
+/**
+ * Rejects the barriers that no GPU backend can lower.
+ * @module @fenceline/pass-check-barriers
+ */
 import {
   type BarrierFields,
   compareScopes,
@@ -12,7 +16,7 @@ export function getSupportedBarrier(instruction: Instruction, entryPoint: EntryP
   const { definition, location } = instruction;
   if (definition.category === 'Barrier') {
     const reason = 'it supports plain barriers whose scopes and semantics are constants that Vulkan allows';
-    throw new InputError(`the Intel backend cannot lower ${definition.name}: ${reason}`, location);
+    throw new InputError(`the backend cannot lower ${definition.name}: ${reason}`, location);
   }
   const barrier = definition.intrinsic && instruction.getEffects().barrier;
   if (!barrier || compareScopes(barrier.executionScope, 'subgroup') <= 0) return barrier;
@@ -20,16 +24,16 @@ export function getSupportedBarrier(instruction: Instruction, entryPoint: EntryP
   const hasWorkgroups = hasSharedOutputs || stage === 'compute' || stage === 'kernel';
   if (barrier.executionScope === 'workgroup' && hasWorkgroups) return barrier;
   throw new InputError(
-    `Intel GPUs have no barrier with execution scope ${barrier.executionScope} in a ${stage} shader`,
+    `the target has no barrier with execution scope ${barrier.executionScope} in a ${stage} shader`,
     location,
   );
 }
 
 /** Rejects what selection would reject, before an optimisation can delete it. */
 export const checkBarriers: Pass = {
-  name: 'check-intel-barriers',
+  name: 'check-barriers',
   apiVersion: 1,
-  description: 'Rejects the barriers that Intel GPUs lack.',
+  description: 'Rejects barriers with unknown scopes or an execution scope beyond the workgroup. For backends.',
   preserves: ['all'],
   acceptsUnknownInstructions: true,
   run({ module, analyses }) {
@@ -40,3 +44,5 @@ export const checkBarriers: Pass = {
     }
   },
 };
+
+export default checkBarriers;
