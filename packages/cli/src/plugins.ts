@@ -1,12 +1,13 @@
 import { dirname } from 'node:path';
 import { intelPlugin } from '@fenceline/backend-intel';
+import { nakPlugin } from '@fenceline/backend-nak';
 import { type AnyPass, InputError, isInputError, PassManager, type Plugin } from '@fenceline/ir';
 import { standardPlugin } from '@fenceline/presets';
 import type { LoadedConfig } from './config-file.ts';
 import { formatDiagnostic } from './terminal/diagnostic-text.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
-const BUILT_IN_PLUGINS = [standardPlugin, intelPlugin];
+const BUILT_IN_PLUGINS = [standardPlugin, intelPlugin, nakPlugin];
 
 async function usePluginModule(manager: PassManager, specifier: string, directory: string): Promise<void> {
   const { importDefault } = await import('./user-modules.ts');

@@ -59,3 +59,7 @@ export const defaultPolicy: CombinePolicy = (earlier, later) => {
   const merged = mergeBarriers(capScope(earlier), capScope(later));
   return widensScope(merged, earlier, later) || widensScope(merged, later, earlier) ? undefined : merged;
 };
+
+/** NVIDIA's policy: as the default one, but adjacent barriers merge even if the scope of some mode widens. */
+export const nakPolicy: CombinePolicy = (earlier, later, areAdjacent) =>
+  defaultPolicy(earlier, later, areAdjacent) ?? (areAdjacent ? mergeBarriers(earlier, later) : undefined);

@@ -3,6 +3,7 @@
  * @module @fenceline/presets
  */
 import type { Pipeline, Plugin } from '@fenceline/ir';
+import { checkBarriers } from '@fenceline/pass-check-barriers';
 import { combineBarriers } from '@fenceline/pass-combine-barriers';
 import { combineStores } from '@fenceline/pass-combine-stores';
 import { copyPropVars } from '@fenceline/pass-copy-prop-vars';
@@ -18,6 +19,7 @@ import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
 import { lowerExplicitIo } from '@fenceline/pass-lower-explicit-io';
 import { lowerLegacyBarriers } from '@fenceline/pass-lower-legacy-barriers';
 import { lowerScopedBarriers } from '@fenceline/pass-lower-scoped-barriers';
+import { nakAddBarriers } from '@fenceline/pass-nak-add-barriers';
 import { regsToSsa } from '@fenceline/pass-regs-to-ssa';
 import { simplifyControlFlow } from '@fenceline/pass-simplify-control-flow';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
@@ -81,6 +83,8 @@ export const standardPlugin: Plugin = {
     lowerScopedBarriers,
     lowerLegacyBarriers,
     lowerAtomicSemantics,
+    checkBarriers,
+    nakAddBarriers,
     inline,
     varsToSsa,
     regsToSsa,

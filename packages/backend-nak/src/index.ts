@@ -1,0 +1,42 @@
+/**
+ * The NVIDIA backend: convergence barriers, workgroup barriers and fences from SM 50 to SM 90.
+ * @module @fenceline/backend-nak
+ */
+import { type Backend, type BackendOptions, type PipelineStep, type Plugin, withOptions } from '@fenceline/ir';
+import { checkBarriers } from '@fenceline/pass-check-barriers';
+import { combineBarriers, nakPolicy } from '@fenceline/pass-combine-barriers';
+import { gatherInfo } from '@fenceline/pass-gather-info';
+import { inline } from '@fenceline/pass-inline';
+import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
+import { nakAddBarriers } from '@fenceline/pass-nak-add-barriers';
+import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
+import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
+import { selectInstructions } from './selection.ts';
+import { NAK_TARGETS, type NakTarget } from './targets.ts';
+
+export type { NakTarget } from './targets.ts';
+
+function getPipeline({ target, optimize }: BackendOptions<NakTarget>): PipelineStep {
+  const ifOptimizing = (...steps: PipelineStep[]): PipelineStep => (optimize ? steps : []);
+  return [
+    { point: 'nak-start' },
+    checkBarriers,
+    // These move no barrier, and make the divergence analysis precise.
+    withOptions(inline, { force: true }),
+    varsToSsa,
+    lowerAtomicSemantics,
+    ifOptimizing(thinAtomicFences, withOptions(combineBarriers, { policy: nakPolicy })),
+    { point: 'nak-before-lowering' },
+    withOptions(nakAddBarriers, { sm: target.sm }),
+    { point: 'nak-before-selection' },
+    gatherInfo,
+  ];
+}
+
+/** The backend for the targets `nak-sm50` to `nak-sm90`. */
+export const nakBackend: Backend<NakTarget> = { name: 'nak', targets: NAK_TARGETS, getPipeline, selectInstructions };
+
+/** Registers {@link nakBackend}. */
+export const nakPlugin: Plugin = { name: 'backend-nak', apiVersion: 1, backends: [nakBackend] };
+
+export default nakPlugin;
