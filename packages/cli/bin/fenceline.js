@@ -1,2 +1,3 @@
 #!/usr/bin/env node
-require('./load-bundle.js').loadBundle().runMain(process.argv.slice(2));
+const args = process.argv.slice(2);
+require('./load-bundle.js').loadBundle(args).runMain(args);

@@ -1,9 +1,9 @@
-// Bundles the command from its TypeScript source into one CommonJS file, and makes its V8 code cache.
+// Bundles the command from its TypeScript source into one function for `bin/load-bundle.js`, with V8 code caches.
 // Usage: node packages/cli/scripts/bundle.js [PACKAGE_DIRECTORY]. The directory needs a copy of `bin`.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { buildSync } from 'esbuild';
+import { build } from 'esbuild';
 
 const SOURCE_DIRECTORY = join(import.meta.dirname, '..');
 const packageDirectory = resolve(process.argv[2] ?? SOURCE_DIRECTORY);
@@ -20,12 +20,25 @@ function collectLicenses(inputs) {
   return sections.join('\n\n');
 }
 
+/** Commander requires `node:child_process` for a feature that is unused here, and that costs a seventh of the start-up. */
+const deferChildProcess = {
+  name: 'defer-child-process',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
+      /[/\\]commander[/\\]/.test(importer) ? { path, namespace: 'deferred' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'deferred' }, ({ path }) => ({
+      contents: `module.exports = new Proxy({}, { get: (_target, key) => require('${path}')[key] });`,
+    }));
+  },
+};
+
 mkdirSync(outputDirectory, { recursive: true });
 // V8 checks only the length of the source, so it could accept the cache of an earlier bundle.
-rmSync(join(outputDirectory, 'fenceline.cache'), { force: true });
-const { metafile } = buildSync({
+rmSync(join(outputDirectory, 'code-cache'), { recursive: true, force: true });
+const { metafile } = await build({
   entryPoints: [join(SOURCE_DIRECTORY, 'src', 'main.ts')],
-  outfile: join(outputDirectory, 'fenceline.cjs'),
+  outfile: join(outputDirectory, 'bundle.js'),
   bundle: true,
   platform: 'node',
   format: 'cjs',
@@ -36,6 +49,9 @@ const { metafile } = buildSync({
   supported: { 'dynamic-import': false },
   // Libraries pass this to `createRequire`, which also accepts a path.
   define: { 'import.meta.url': '__filename' },
+  banner: { js: '(function (module, require, __filename, __dirname) {' },
+  footer: { js: '})' },
+  plugins: [deferChildProcess],
   minifyWhitespace: true,
   lineLimit: 200,
   legalComments: 'none',

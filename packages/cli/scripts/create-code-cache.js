@@ -1,29 +1,42 @@
-// Runs typical commands, then saves the bytecode of every function that they compiled.
+// Runs each command on a small shader, and saves the bytecode of the functions that it compiled.
 // Usage: node create-code-cache.js PACKAGE_DIRECTORY
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 
-const DEMO_DIRECTORY = join(import.meta.dirname, '..', 'demo');
 const { loadBundle } = createRequire(import.meta.url)(join(process.argv[2], 'bin', 'load-bundle.js'));
-const { runMain, script, codeCachePath } = loadBundle();
 const temporaryDirectory = mkdtempSync(join(tmpdir(), 'fenceline-'));
+const sourcePath = join(import.meta.dirname, '..', 'demo', 'reduce.wgsl');
+const binaryPath = join(temporaryDirectory, 'reduce.spv');
 
-async function runCommand(...args) {
-  await runMain([...args, '--no-config']);
+/** The arguments after the input, for each command that gets a cache. */
+const COMMAND_ARGUMENTS = {
+  opt: ['-o', `${temporaryDirectory}/output/`],
+  info: [],
+  print: [],
+  lower: ['--target', 'intel-tgl'],
+};
+
+let runCount = 0;
+
+async function runCommand(args) {
+  // Under a new file name V8 compiles the bundle again, without the functions of the earlier runs.
+  const bundle = loadBundle(args, `run-${runCount++}.js`);
+  await bundle.runMain([...args, '--no-config']);
   if (process.exitCode === 2) throw new Error(`fenceline ${args.join(' ')} exited with status 2.`);
+  return bundle;
 }
 
 try {
-  const binaryPath = join(temporaryDirectory, 'demo.spv');
-  for (const name of readdirSync(DEMO_DIRECTORY)) {
-    await runCommand('opt', join(DEMO_DIRECTORY, name), '--passes', 'none', '-o', binaryPath);
-    await runCommand('opt', binaryPath, '-o', join(temporaryDirectory, 'optimized.spv'));
-    await runCommand('info', binaryPath);
-    await runCommand('print', binaryPath, '--format', 'json');
+  await runCommand(['opt', sourcePath, '--passes', 'none', '-o', binaryPath]);
+  for (const [commandName, args] of Object.entries(COMMAND_ARGUMENTS)) {
+    for (const inputPath of [binaryPath, sourcePath]) {
+      const { script, codeCachePath } = await runCommand([commandName, inputPath, ...args]);
+      mkdirSync(dirname(codeCachePath), { recursive: true });
+      writeFileSync(codeCachePath, script.createCachedData());
+    }
   }
-  writeFileSync(codeCachePath, script.createCachedData());
   process.exitCode = 0;
 } finally {
   rmSync(temporaryDirectory, { recursive: true });

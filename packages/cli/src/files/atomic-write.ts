@@ -1,4 +1,14 @@
-import * as fs from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '@fenceline/ir';
 import { describeSystemError } from '../diagnostics.ts';
@@ -14,11 +24,11 @@ export interface WriteOptions {
 function replaceFile(path: string, data: Uint8Array | string, mode: number | undefined, flush: boolean): void {
   const temporaryPath = join(dirname(path), `.fenceline-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   try {
-    fs.writeFileSync(temporaryPath, data, { flag: 'wx', flush });
-    if (mode !== undefined) fs.chmodSync(temporaryPath, mode);
-    fs.renameSync(temporaryPath, path);
+    writeFileSync(temporaryPath, data, { flag: 'wx', flush });
+    if (mode !== undefined) chmodSync(temporaryPath, mode);
+    renameSync(temporaryPath, path);
   } catch (error) {
-    fs.rmSync(temporaryPath, { force: true });
+    rmSync(temporaryPath, { force: true });
     throw error;
   }
 }
@@ -33,18 +43,18 @@ export function writeFileAtomically(
   { flush = false }: WriteOptions = {},
 ): void {
   try {
-    const existing = fs.statSync(path, { throwIfNoEntry: false });
+    const existing = statSync(path, { throwIfNoEntry: false });
     if (!existing) {
-      fs.mkdirSync(dirname(path), { recursive: true });
+      mkdirSync(dirname(path), { recursive: true });
       replaceFile(path, data, undefined, flush);
     } else if (existing.isFile()) {
       // A rename would replace a file that the user may not write.
       if ((existing.mode & WRITE_PERMISSIONS) === 0) throw new Error('the file is read-only');
-      fs.accessSync(path, fs.constants.W_OK);
-      replaceFile(fs.realpathSync.native(path), data, existing.mode, flush);
+      accessSync(path, constants.W_OK);
+      replaceFile(realpathSync.native(path), data, existing.mode, flush);
     } else {
       // A device or a pipe, such as /dev/null, must not be replaced.
-      fs.writeFileSync(path, data);
+      writeFileSync(path, data);
     }
   } catch (error) {
     throw new InputError(`cannot write ${path}: ${describeSystemError(error)}`);

@@ -19,6 +19,7 @@ export async function* runOnWorkers(
   // The bundle's loader passes its own directory, `bin`, as `__dirname`.
   const pool = new Piscina<WorkerTask, Omit<FileReport<object>, 'input'>>({
     filename: join(__dirname, 'worker.js'),
+    argv: process.argv.slice(2),
     minThreads: threadCount,
     maxThreads: threadCount,
     recordTiming: false,

@@ -1,10 +1,9 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { InputError } from '@fenceline/ir';
-import picocolors from 'picocolors';
 import { describeSystemError } from '../diagnostics.ts';
+import { type Colors, createColors } from './colors.ts';
 
-/** Functions that colour text, or return it unchanged when colours are off. */
-export type Colors = ReturnType<typeof picocolors.createColors>;
+export type { Colors };
 
 const STDOUT = 1;
 const STDERR = 2;
@@ -47,7 +46,7 @@ function writeAll(descriptor: number, data: Uint8Array | string): void {
 /** Standard output and standard error of the main thread. */
 export class Terminal {
   /** The colours for standard output. */
-  colors: Colors = picocolors.createColors(false);
+  colors: Colors = createColors(false);
   /** The colours for standard error. */
   errorColors: Colors = this.colors;
   /** Called before each write, so that a progress bar can erase itself. */
@@ -60,8 +59,8 @@ export class Terminal {
 
   /** Switches colours on or off. `undefined` decides for each stream by the environment. */
   setColor(isEnabled: boolean | undefined): void {
-    this.colors = picocolors.createColors(isEnabled ?? supportsColor(STDOUT));
-    this.errorColors = picocolors.createColors(isEnabled ?? supportsColor(STDERR));
+    this.colors = createColors(isEnabled ?? supportsColor(STDOUT));
+    this.errorColors = createColors(isEnabled ?? supportsColor(STDERR));
   }
 
   writeOutput(data: Uint8Array | string): void {
