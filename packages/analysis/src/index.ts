@@ -15,3 +15,4 @@ export * from './ssa/promotion.ts';
 export * from './ssa/value-replacements.ts';
 export { promoteVariables, removeStaleReferences } from './ssa/variables.ts';
 export * from './memory/index.ts';
+export * from './barriers/index.ts';

@@ -18,7 +18,8 @@ const MAX_DEPTH = 24;
 const MAX_TERM_COUNT = 8;
 const NO_TERMS: Terms = [];
 
-function isInt32({ type }: Instruction): boolean {
+/** @internal */
+export function isInt32({ type }: Instruction): boolean {
   return type?.opcode === 'TypeInt' && type.operands[0] === 32;
 }
 
@@ -59,7 +60,8 @@ export class LinearForms {
     return form;
   }
 
-  private decomposeCached(value: Instruction, depth: number): LinearForm {
+  /** @internal */
+  protected decomposeCached(value: Instruction, depth: number): LinearForm {
     let form = this.forms.get(value);
     if (form) return form;
     const constant = value.asInteger();
@@ -76,7 +78,8 @@ export class LinearForms {
     return form;
   }
 
-  private decompose(value: Instruction, depth: number): LinearForm | undefined {
+  /** @internal */
+  protected decompose(value: Instruction, depth: number): LinearForm | undefined {
     const getOperandForm = (index: number): LinearForm => this.decomposeCached(value.getOperand(index), depth);
     switch (value.opcode) {
       case 'Bitcast':
@@ -103,13 +106,15 @@ export class LinearForms {
     return this.createForm(Math.imul(form.constant, scale), addTerms(NO_TERMS, form.terms, scale));
   }
 
-  private addForms(left: LinearForm, right: LinearForm, scale: number): LinearForm {
+  /** @internal */
+  protected addForms(left: LinearForm, right: LinearForm, scale: number): LinearForm {
     const constant = (left.constant + Math.imul(right.constant, scale)) | 0;
     if (right.termsId === 0) return { constant, termsId: left.termsId, terms: left.terms };
     return this.createForm(constant, addTerms(left.terms, right.terms, scale));
   }
 
-  private createForm(constant: number, terms: Terms): LinearForm {
+  /** @internal */
+  protected createForm(constant: number, terms: Terms): LinearForm {
     const [first] = terms;
     const isSingleValue = terms.length === 1 && first![1] === 1;
     const termsId = !first ? 0 : isSingleValue ? first[0] : this.getId(`+${terms.join(' ')}`);
@@ -129,8 +134,8 @@ export class LinearForms {
     return valueNumber;
   }
 
-  /** Returns an odd number for `key`. The even numbers stand for instructions. */
-  private getId(key: string): number {
+  /** @internal Returns an odd number for `key`. The even numbers stand for instructions. */
+  protected getId(key: string): number {
     let id = this.ids.get(key);
     if (id === undefined) this.ids.set(key, (id = this.ids.size * 2 + 1));
     return id;

@@ -1,0 +1,70 @@
+import type { AnalysisProvider, Instruction, ShaderModule } from '@fenceline/ir';
+import { conflictsAnalysis } from '../conflicts/module-conflicts.ts';
+import { PathSearch } from '../conflicts/path-search.ts';
+import type { BarrierDecision, BarrierPlanOptions } from './decisions.ts';
+import { Planner } from './planner.ts';
+import { Retention } from './retention.ts';
+import type { Site } from './site.ts';
+import { SiteTable } from './site-table.ts';
+
+function createDecision(site: Site, narrows: boolean): BarrierDecision {
+  const { position, anchor, callPath } = site;
+  return {
+    position,
+    anchor,
+    callPath,
+    original: position === 'existing' ? site.fields : undefined,
+    planned: site.getPlannedFields(narrows),
+    get reasons() {
+      return [...new Set([...site.reasons.values()].map((getReason) => getReason()))];
+    },
+  };
+}
+
+function keepBarrier(anchor: Instruction, reason: string): BarrierDecision {
+  const fields = anchor.asBarrier()!.fields;
+  return { position: 'existing', anchor, callPath: [], original: fields, planned: fields, reasons: [reason] };
+}
+
+/**
+ * Decides, for all barriers of `module` together, which can go and how narrow the others can be. The plan holds for
+ * every input, dispatch size, subgroup size and unspecified constant. It changes nothing: see {@link applyBarrierPlan}.
+ */
+export function planBarriers(
+  module: ShaderModule,
+  analyses: AnalysisProvider,
+  options: BarrierPlanOptions = {},
+): BarrierDecision[] {
+  const barriers: Instruction[] = [];
+  module.forEachBarrier(({ instruction }) => barriers.push(instruction));
+  if (barriers.length === 0) return [];
+  if (module.hasUnknownInstructions)
+    return barriers.map((barrier) => keepBarrier(barrier, 'the module has unknown instructions'));
+
+  const conflicts = analyses.get(conflictsAnalysis);
+  const table = new SiteTable(module, analyses, conflicts, options);
+  const searches = new Map(conflicts.graphs.map((graph) => [graph, new PathSearch(graph)]));
+  for (const [graph, search] of searches) new Retention(graph, search, table).markSites();
+
+  // Few positions next to loops are ever used, so their uniformity is checked only once a plan relies on them.
+  const isNew = (site: Site): boolean => site.position !== 'existing' && !site.isFixed;
+  for (;;) {
+    new Planner(table, searches, { ...options, isVulkanModel: module.usesVulkanMemoryModel }).planSites();
+    if (table.sites.every((site) => !isNew(site) || !site.state.hasControl || table.isUniform(site))) break;
+    for (const site of table.sites) {
+      if (!site.isFixed && !site.keepsControl) site.reasons.clear();
+      if (isNew(site) && !table.isUniform(site)) site.fix('the control flow around the loop may be divergent');
+    }
+  }
+  if ([...searches.values()].some(({ isExhausted }) => isExhausted)) {
+    return barriers.map((barrier) => keepBarrier(barrier, 'the analysis exceeded its budget'));
+  }
+
+  const decisions = table.sites.map((site) => createDecision(site, options.narrows !== false));
+  const decided = new Set(decisions.map(({ anchor }) => anchor));
+  const others = barriers.filter((barrier) => !decided.has(barrier));
+  return [
+    ...decisions.filter(({ original, planned }) => original ?? planned),
+    ...others.map((barrier) => keepBarrier(barrier, 'no analysed entry point reaches it')),
+  ];
+}

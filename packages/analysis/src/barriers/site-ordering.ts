@@ -1,0 +1,21 @@
+import { type MemorySemantic, NO_SEMANTICS, type SemanticSet } from '@fenceline/ir';
+import type { Channel } from '../conflicts/channels.ts';
+import { getBarrierOrdering, type Ordering } from '../conflicts/ordering.ts';
+import type { Site, SiteState } from './site.ts';
+
+/**
+ * Returns what `site` in `state` does for `channel`. With `make-available` or `make-visible` in `demands`, a release or an
+ * acquire without it does not count.
+ */
+export function getSiteOrdering(
+  site: Site,
+  state: SiteState,
+  channel: Channel,
+  demands: SemanticSet = NO_SEMANTICS,
+): Ordering {
+  const semantics = state.semantics.get(channel) ?? NO_SEMANTICS;
+  const provides = (ordering: MemorySemantic, operation: MemorySemantic): boolean =>
+    semantics.has(ordering) && (semantics.has(operation) || !demands.has(operation));
+  const waits = state.hasControl && site.isWorkgroupBarrier;
+  return getBarrierOrdering(provides('release', 'make-available'), waits, provides('acquire', 'make-visible'));
+}

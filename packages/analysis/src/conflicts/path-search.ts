@@ -1,0 +1,185 @@
+import { memoize } from '../evaluation/scalar.ts';
+import type { IterationDistance } from '../indices/index-analysis.ts';
+import { type Channel, CONVERGENCE } from './channels.ts';
+import type { ConflictingPair } from './conflict-analysis.ts';
+import type { SharedEvent } from './events.ts';
+import { concatenate, FENCE, NO_ORDERING, type Ordering, ORDERING_COUNT, RELEASE_WAIT, WAIT } from './ordering.ts';
+import { getUnknownDistance, SAME_ITERATION, type SyncGraph, type SyncNode } from './sync-graph.ts';
+
+/** A path that passes more sync points than this is assumed to lead anywhere, which keeps the searches local. */
+export const MAX_POINTS_ON_PATH = 128;
+
+/** Comparing all with all is given up beyond this number of distinct events. */
+const MAX_DISTINCT_EVENT_COUNT = 256;
+
+const BASE_BUDGET = 3_000_000;
+const BUDGET_PER_ITEM = 3000;
+
+/** Describes the paths to look for, by what the barriers on them do as written and as proposed. */
+export interface PathQuery {
+  readonly channel: Channel;
+  /** Returns the ordering of the sync point `node` as written. */
+  getOriginal(node: SyncNode): Ordering;
+  /** Returns its ordering as proposed. */
+  getProposed(node: SyncNode): Ordering;
+  /** Whether no extension of a path with this proposed ordering can match. */
+  isSettled(proposed: Ordering): boolean;
+  /** Whether a whole path with these orderings is one of those sought. */
+  matches(original: Ordering, proposed: Ordering): boolean;
+}
+
+/** The result of a search: a pair, `unknown` if there were too many events to rule one out, or nothing. */
+export type SearchResult = ConflictingPair | 'unknown' | undefined;
+
+/** What lies on a path between an event and the sync point of a search. */
+interface PathState {
+  readonly original: Ordering;
+  readonly proposed: Ordering;
+  readonly distance: IterationDistance;
+}
+
+/** The events at the far ends of the paths with one state. `undefined` stands for too many to list. */
+type EventsByState = Map<PathState, SharedEvent[] | undefined>;
+
+/** Finds conflicting pairs whose paths run through a sync point. */
+export class PathSearch {
+  /** The work that remains. It is proportional to the graph's size, and below zero every result is `unknown`. */
+  private budget: number;
+  private readonly statesByDistance = new Map<IterationDistance, Map<number, PathState>>();
+
+  private readonly getDistinctEvents = memoize((channel: Channel): SharedEvent[] | undefined => {
+    const events = this.removeDuplicates(this.graph.getEvents(channel));
+    return events.length <= MAX_DISTINCT_EVENT_COUNT ? events : undefined;
+  });
+
+  constructor(private readonly graph: SyncGraph) {
+    this.budget = graph.nodes.reduce((sum, { events }) => sum + (1 + events.length) * BUDGET_PER_ITEM, BASE_BUDGET);
+  }
+
+  /** Whether the budget has run out. */
+  get isExhausted(): boolean {
+    return this.budget < 0;
+  }
+
+  /** Finds a conflicting pair with a path through `node` that `query` matches. */
+  findPairThrough(node: SyncNode, query: PathQuery): SearchResult {
+    const events = this.graph.getEvents(query.channel);
+    const needsWrite = query.channel !== CONVERGENCE;
+    if (!events.some(({ isWrite }) => isWrite === needsWrite)) return undefined;
+    const [ownOriginal, ownProposed] = [query.getOriginal(node), query.getProposed(node)];
+    const before = this.collectEvents(node, 'predecessors', query);
+    const after = before.size > 0 ? this.collectEvents(node, 'successors', query) : before;
+
+    let result: SearchResult;
+    for (const [prefix, earlierEvents] of before) {
+      for (const [suffix, laterEvents] of after) {
+        const original = concatenate(concatenate(prefix.original, ownOriginal), suffix.original);
+        if (!query.matches(original, concatenate(concatenate(prefix.proposed, ownProposed), suffix.proposed))) continue;
+        // Without a wait between them, two invocations need not be in related iterations.
+        const distance =
+          original & WAIT ? this.graph.addDistances(prefix.distance, suffix.distance) : getUnknownDistance(1);
+        result = this.findPair(earlierEvents, laterEvents, distance, (original & RELEASE_WAIT) !== 0) ?? result;
+        if (typeof result === 'object') return result;
+      }
+    }
+    return this.isExhausted ? 'unknown' : result;
+  }
+
+  /** Finds a conflicting pair among the events that follow `node` on the paths that `query` does not settle. */
+  findPairAfter(node: SyncNode, query: PathQuery): SearchResult {
+    const groups = [...this.collectEvents(node, 'successors', query).values()];
+    const ownEvents = node.events.filter(({ channel }) => channel === query.channel);
+    const events = groups.includes(undefined) ? undefined : [...ownEvents, ...(groups as SharedEvent[][]).flat()];
+    return this.findPair(events, events, getUnknownDistance(1), false);
+  }
+
+  private findPair(
+    earlierEvents: SharedEvent[] | undefined,
+    laterEvents: SharedEvent[] | undefined,
+    distance: IterationDistance,
+    isMemoryOrdered: boolean,
+  ): SearchResult {
+    if (!earlierEvents || !laterEvents) return 'unknown';
+    const isLarge = earlierEvents.length * laterEvents.length > MAX_DISTINCT_EVENT_COUNT;
+    const [firsts, seconds] = isLarge
+      ? [this.removeDuplicates(earlierEvents), this.removeDuplicates(laterEvents)]
+      : [earlierEvents, laterEvents];
+    const writes = seconds.filter(({ isWrite }) => isWrite);
+    for (const earlier of firsts) {
+      for (const later of earlier.isWrite ? seconds : writes) {
+        if ((this.budget -= 4) < 0) return 'unknown';
+        if (this.graph.conflicts.mayConflict(earlier, later, distance, isMemoryOrdered)) return [earlier, later];
+      }
+    }
+    return undefined;
+  }
+
+  private removeDuplicates(events: readonly SharedEvent[]): SharedEvent[] {
+    this.budget -= events.length;
+    return [...new Map(events.map((event) => [this.graph.conflicts.getEventKey(event), event])).values()];
+  }
+
+  private collectEvents(start: SyncNode, direction: 'predecessors' | 'successors', query: PathQuery): EventsByState {
+    const found: EventsByState = new Map();
+    const visited = new Map<PathState, Set<SyncNode>>();
+    const initial = this.getState(NO_ORDERING, NO_ORDERING, SAME_ITERATION);
+    const worklist = start[direction].map((node) => ({ node, state: initial, pointCount: 0 }));
+    // The order is breadth-first, so that a node is first reached with a low point count.
+    for (const { node, state, pointCount } of worklist) {
+      const visitedNodes = visited.get(state) ?? new Set();
+      if (visitedNodes.has(node) || this.budget-- < 0) continue;
+      visited.set(state, visitedNodes.add(node));
+      if (pointCount > MAX_POINTS_ON_PATH) {
+        const worstCase = this.getState(ORDERING_COUNT - 1, state.proposed, getUnknownDistance(1));
+        const unordered = this.getState(state.original | FENCE, state.proposed, getUnknownDistance(1));
+        for (const key of [worstCase, unordered]) found.set(key, this.getDistinctEvents(query.channel)?.slice());
+        continue;
+      }
+
+      const next = this.passNode(node, state, direction, query);
+      for (const event of node.events) {
+        if (event.channel !== query.channel) continue;
+        if (!found.has(next)) found.set(next, []);
+        found.get(next)?.push(event);
+      }
+      if (query.isSettled(next.proposed)) continue;
+      for (const neighbour of node[direction])
+        worklist.push({ node: neighbour, state: next, pointCount: pointCount + (node.point ? 1 : 0) });
+    }
+    return found;
+  }
+
+  private passNode(
+    node: SyncNode,
+    state: PathState,
+    direction: 'predecessors' | 'successors',
+    query: PathQuery,
+  ): PathState {
+    const { original, proposed, distance } = state;
+    if (node.distance) return this.getState(original, proposed, this.graph.addDistances(distance, node.distance));
+    if (!node.point) {
+      const isFenced = node.events.some(({ fencedModes }) => fencedModes.hasAny(query.channel.modes));
+      return isFenced ? this.getState(original | FENCE, proposed, distance) : state;
+    }
+    return direction === 'successors'
+      ? this.getState(
+          concatenate(original, query.getOriginal(node)),
+          concatenate(proposed, query.getProposed(node)),
+          distance,
+        )
+      : this.getState(
+          concatenate(query.getOriginal(node), original),
+          concatenate(query.getProposed(node), proposed),
+          distance,
+        );
+  }
+
+  private getState(original: Ordering, proposed: Ordering, distance: IterationDistance): PathState {
+    let states = this.statesByDistance.get(distance);
+    if (!states) this.statesByDistance.set(distance, (states = new Map()));
+    const key = original * ORDERING_COUNT + proposed;
+    let state = states.get(key);
+    if (!state) states.set(key, (state = { original, proposed, distance }));
+    return state;
+  }
+}
