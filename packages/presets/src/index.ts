@@ -20,7 +20,9 @@ import { lowerExplicitIo } from '@fenceline/pass-lower-explicit-io';
 import { lowerLegacyBarriers } from '@fenceline/pass-lower-legacy-barriers';
 import { lowerScopedBarriers } from '@fenceline/pass-lower-scoped-barriers';
 import { nakAddBarriers } from '@fenceline/pass-nak-add-barriers';
+import { narrowBarriers } from '@fenceline/pass-narrow-barriers';
 import { regsToSsa } from '@fenceline/pass-regs-to-ssa';
+import { removeBarriers } from '@fenceline/pass-remove-barriers';
 import { simplifyControlFlow } from '@fenceline/pass-simplify-control-flow';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
 import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
@@ -32,7 +34,7 @@ export const nonePipeline: Pipeline = { name: 'none', description: 'Changes noth
 export const barriersPipeline: Pipeline = {
   name: 'barriers',
   description: 'Removes, narrows and merges barriers, and changes nothing else.',
-  steps: [{ point: 'before-barriers' }, combineBarriers, { point: 'after-barriers' }],
+  steps: [{ point: 'before-barriers' }, narrowBarriers, removeBarriers, combineBarriers, { point: 'after-barriers' }],
 };
 
 /** SSA construction, folding and dead-code elimination. */
@@ -77,6 +79,8 @@ export const standardPlugin: Plugin = {
   name: 'fenceline',
   apiVersion: 1,
   passes: [
+    narrowBarriers,
+    removeBarriers,
     combineBarriers,
     gatherInfo,
     thinAtomicFences,

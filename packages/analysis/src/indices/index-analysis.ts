@@ -12,7 +12,7 @@ import type { LinearForm } from '../alias/linear-forms.ts';
 import { getBlockType } from '../alias/roots.ts';
 import { workgroupDivergenceAnalysis } from '../divergence/index.ts';
 import { type Atom, getTableRange, PHASE_COUNT, type Range } from './atoms.ts';
-import { type Congruence, type FreeTerm, maySolve } from './congruence.ts';
+import { type Congruence, type FreeTerm, type InvocationColumn, maySolve } from './congruence.ts';
 import { type ActiveInvocations, Guards } from './guards.ts';
 import { IndexForms } from './index-forms.ts';
 import { Workgroup } from './invocation-ids.ts';
@@ -124,7 +124,7 @@ export class IndexAnalysis {
       else terms.push(...this.relateAtom(atom, [first, second], [earlier.block, later.block], distance));
     }
 
-    const getColumn = ({ offset, active }: Footprint) => ({
+    const getColumn = ({ offset, active }: Footprint): InvocationColumn => ({
       values: forms.sumTables(offset!, 'invocation'),
       mask: active.mask,
     });
