@@ -3,7 +3,7 @@
  * @module @fenceline/pass-combine-barriers
  */
 import { type Barrier, type Block, type Effects, type Pass, SYNCHRONIZABLE_MODES } from '@fenceline/ir';
-import { type CombinePolicy, defaultPolicy, intelPolicy, nakPolicy } from './policies.ts';
+import { type CombinePolicy, defaultPolicy, equalFencesPolicy, intelPolicy, nakPolicy } from './policies.ts';
 
 export * from './policies.ts';
 
@@ -54,7 +54,7 @@ export const combineBarriers: Pass<CombineBarriersOptions> = {
     policy: {
       description: 'Which barriers merge.',
       default: defaultPolicy,
-      choices: { default: defaultPolicy, intel: intelPolicy, nak: nakPolicy },
+      choices: { default: defaultPolicy, 'equal-fences': equalFencesPolicy, intel: intelPolicy, nak: nakPolicy },
     },
   },
   preserves: ['control-flow'],

@@ -1,4 +1,5 @@
 import {
+  areBarriersEqual,
   type BarrierFields,
   compareScopes,
   getFencedModes,
@@ -35,6 +36,12 @@ export function mergeBarriers(earlier: BarrierFields, later: BarrierFields): Bar
 export const intelPolicy: CombinePolicy = (earlier, later, areAdjacent) => {
   const arePlainFences = earlier.executionScope === 'none' && later.executionScope === 'none';
   return areAdjacent && arePlainFences ? mergeBarriers(earlier, later) : undefined;
+};
+
+/** Merges barriers whose memory parts are equal, control barriers too, so that no fence changes. */
+export const equalFencesPolicy: CombinePolicy = (earlier, later) => {
+  const areFencesEqual = areBarriersEqual(earlier, { ...later, executionScope: earlier.executionScope });
+  return areFencesEqual ? mergeBarriers(earlier, later) : undefined;
 };
 
 /** Workgroup memory is invisible outside the workgroup, so a wider scope on it means no more than workgroup scope. */

@@ -1,6 +1,6 @@
 import { withOptions } from '@fenceline/ir';
 import { createKernel, PassTester } from '@fenceline/testing';
-import { combineBarriers, intelPolicy } from '../src/index.ts';
+import { combineBarriers, equalFencesPolicy, intelPolicy } from '../src/index.ts';
 
 const formatFence = (scope, modes, semantics = 'acquire|release') =>
   `barrier memory=${scope} semantics=${semantics} modes=${modes}`;
@@ -60,4 +60,10 @@ describe("Intel's policy", () => {
     const fence = formatFence('device', 'ssbo');
     tester.expectNoChange(createBody(BARRIER, BARRIER, fence, '%x: u32 = IAdd u32(1) u32(2)', fence));
   });
+});
+
+test('the equal-fences policy merges only barriers with the same memory part', () => {
+  const tester = new PassTester(withOptions(combineBarriers, { policy: equalFencesPolicy }));
+  tester.expectChange(createBody(formatFence('workgroup', 'shared'), BARRIER, BARRIER), createBody(BARRIER));
+  tester.expectNoChange(createBody(BARRIER, formatFence('device', 'shared'), formatFence('device', 'ssbo')));
 });
