@@ -1,5 +1,6 @@
-// Runs WGSL on Dawn and, as our SPIR-V, on lavapipe, and compares the buffers.
-import { specializeModule } from '@fenceline/ir';
+// Runs WGSL on Dawn and, as our SPIR-V with and without optimisation, on lavapipe, and compares the buffers.
+import { PassManager, specializeModule } from '@fenceline/ir';
+import { standardPlugin } from '@fenceline/presets';
 import { writeSpirv } from '@fenceline/spirv';
 import { applyWgslGuarantees, readWgsl } from '@fenceline/wgsl';
 import {
@@ -15,10 +16,13 @@ import {
 
 const testWithPublicSets = hasPublicSets() ? test : test.skip;
 
-function compile(source, values = {}) {
+const manager = new PassManager([standardPlugin]);
+
+function compile(source, values = {}, pipeline = 'none') {
   const module = readWgsl(source);
   const dispatch = createWgslDispatch(module);
   specializeModule(module, values);
+  manager.run(module, pipeline);
   applyWgslGuarantees(module);
   return { spirv: writeSpirv(module), dispatch };
 }
@@ -26,16 +30,16 @@ function compile(source, values = {}) {
 async function findDawnMismatches(inputs) {
   const jobs = inputs.map(({ source }) => ({ source, ...compile(source) }));
   const expected = runOnDawn(jobs);
-  const actual = await getComputeResults(jobs);
-  return inputs.flatMap(({ name }, index) => {
+  const actual = await getComputeResults([...jobs, ...inputs.map(({ source }) => compile(source, {}, 'all'))]);
+  return actual.flatMap((result, resultIndex) => {
+    const index = resultIndex % inputs.length;
     const { error, buffers } = expected[index];
     const isUnchanged = !findDifference(
       jobs[index].dispatch.buffers.map(({ data }) => data),
       buffers,
     );
-    const problem =
-      error ?? (isUnchanged ? 'the dispatch wrote nothing' : findDifference(buffers, actual[index].buffers));
-    return problem ? [`${name}: ${problem}`] : [];
+    const problem = error ?? (isUnchanged ? 'the dispatch wrote nothing' : findDifference(buffers, result.buffers));
+    return problem ? [`${inputs[index].name}${index === resultIndex ? '' : ', optimised'}: ${problem}`] : [];
   });
 }
 
@@ -125,17 +129,30 @@ const MEMORY_KERNEL = {
     }`,
 };
 
+/** The passes see these operands as constants, on which SPIR-V's operations are undefined and WGSL's are not. */
+const FOLDED_KERNEL = {
+  name: 'folded',
+  source: `${OUTPUT}
+    var<workgroup> unwritten: array<u32, 4>;
+    @compute @workgroup_size(1) fn main() {
+      var zero = 0; var lowest = -2147483648; var minusOne = -1; var wide = 33u; var large = 5e9; var values = array(5, 5, 5);
+      let results = array(7 / zero, 7 % zero, lowest / minusOne, lowest % minusOne, -7 % (zero + 4), 3 << wide, lowest >> wide,
+        i32(large), i32(u32(-large)), values[wide], values[minusOne], vec2(6)[wide], i32(unwritten[wide]));
+      for (var index = 0; index < 13; index++) { output[index] = u32(results[index]); }
+    }`,
+};
+
 test('operators, built-in functions and memory accesses match Dawn', async () => {
-  expect(await findDawnMismatches([...OPERATOR_KERNELS, MEMORY_KERNEL])).toEqual([]);
+  expect(await findDawnMismatches([...OPERATOR_KERNELS, MEMORY_KERNEL, FOLDED_KERNEL])).toEqual([]);
 });
 
 test('the clean cases match Dawn', async () => {
   const cases = listWgslCases().filter(({ expected }) => expected.verdict === 'clean' && !expected.advisory);
-  expect(await findDawnMismatches(sampleSweep(cases, 8))).toEqual([]);
+  expect(await findDawnMismatches(sampleSweep(cases, 6))).toEqual([]);
 });
 
 testWithPublicSets('the tfjs kernels match Dawn', async () => {
-  expect(await findDawnMismatches(sampleSweep(listPublicWgsl('tfjs'), 6))).toEqual([]);
+  expect(await findDawnMismatches(sampleSweep(listPublicWgsl('tfjs'), 4))).toEqual([]);
 });
 
 test('an override follows its initializer unless the pipeline sets it', async () => {

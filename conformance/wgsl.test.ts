@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { validateModule } from '@fenceline/ir';
+import { PassManager, validateModule } from '@fenceline/ir';
+import { standardPlugin } from '@fenceline/presets';
 import { writeSpirv } from '@fenceline/spirv';
 import { analyzeWgslUniformity, applyWgslGuarantees, readWgsl, writeWgsl } from '@fenceline/wgsl';
 import {
@@ -19,11 +20,13 @@ import {
 } from './support/index.ts';
 
 const testWithPublicSets = hasPublicSets() ? test : test.skip;
+const manager = new PassManager([standardPlugin]);
 const listValidCases = () => listWgslCases().filter(({ expected }) => expected.verdict !== 'divergent-barrier');
 
-function findCompileErrors(inputs) {
+function findCompileErrors(inputs, pipeline = 'none') {
   return inputs.flatMap(({ name, source }) => {
     const module = readWgsl(source, { fileName: name });
+    manager.run(module, pipeline);
     const [problem] = validateModule(module);
     applyWgslGuarantees(module);
     const error = problem?.message ?? validateSpirv(writeSpirv(module), { scalarBlockLayout: false });
@@ -36,6 +39,14 @@ describe('spirv-val accepts the SPIR-V of', () => {
 
   test('the programs of the unit tests', () => {
     expect(findCompileErrors(VALID_PROGRAMS.map((source) => ({ name: source, source })))).toEqual([]);
+  });
+
+  test('modules after every optimisation', () => {
+    const publicInputs = hasPublicSets() ? [...listPublicWgsl('tint-wgsl'), ...listPublicWgsl('tfjs')] : [];
+    const programs = VALID_PROGRAMS.map((source) => ({ name: source, source }));
+    expect(
+      findCompileErrors([...programs, ...sampleSweep([...listValidCases(), ...publicInputs], 200)], 'all'),
+    ).toEqual([]);
   });
 
   test('64-bit atomics', () => {
@@ -106,4 +117,36 @@ test('Tint accepts the source after barriers are removed and changed', () => {
   });
   expect(outputs.filter((code) => code.includes('textureBarrier();')).length).toBeGreaterThan(25);
   expect(getTintErrors(outputs).filter(Boolean)).toEqual([]);
+});
+
+describe('the default pipeline', () => {
+  const countBarriers = (code) => code.match(/Barrier\(\)/g)?.length ?? 0;
+
+  function optimizeSource(source) {
+    const module = readWgsl(source);
+    manager.run(module, 'barriers');
+    return writeWgsl(source, module).code;
+  }
+
+  test('leaves the minimum of barriers in the o cases, and no fewer in any case', () => {
+    for (const { name, source, expected } of listValidCases()) {
+      const surplusCount = countBarriers(optimizeSource(source)) - (expected.minControlBarriers ?? 0);
+      expect({ name, surplusCount }).toEqual({
+        name,
+        surplusCount: name.startsWith('o') ? 0 : Math.max(surplusCount, 0),
+      });
+    }
+  });
+
+  test('changes only barrier statements, and Tint accepts the result', () => {
+    const inputs = [
+      ...listValidCases(),
+      ...(hasPublicSets() ? [...listPublicWgsl('tfjs'), ...listPublicWgsl('tint-wgsl')] : []),
+    ];
+    const sources = inputs.map(({ source }) => source).filter((source) => countBarriers(source) > 0);
+    const outputs = sources.map(optimizeSource);
+    const stripBarriers = (code) => code.replace(/\w+Barrier\(\);|\s/g, '');
+    expect(outputs.map(stripBarriers)).toEqual(sources.map(stripBarriers));
+    expect(getTintErrors(outputs).filter(Boolean)).toEqual([]);
+  });
 });
