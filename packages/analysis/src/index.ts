@@ -11,6 +11,7 @@ export * from './inlining/inlined-copy.ts';
 export * from './inlining/inliner.ts';
 export * from './inlining/root-functions.ts';
 export * from './ssa/composites.ts';
+export * from './ssa/constant-branches.ts';
 export * from './ssa/promotion.ts';
 export * from './ssa/value-replacements.ts';
 export { promoteVariables, removeStaleReferences } from './ssa/variables.ts';

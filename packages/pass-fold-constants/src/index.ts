@@ -3,10 +3,11 @@
  * @module @fenceline/pass-fold-constants
  */
 import { removeTrivialPhis, ValueReplacements } from '@fenceline/analysis';
-import type { Instruction, Pass, ShaderFunction } from '@fenceline/ir';
+import type { AnalysisProvider, Instruction, Pass, ShaderFunction } from '@fenceline/ir';
 import { simplifyAlgebra } from './algebra.ts';
 import { simplifyComposite } from './composites.ts';
 import { ConstantFolder } from './constants.ts';
+import { DeadEdges } from './dead-edges.ts';
 
 /** A loop phi is found trivial only after its loop, and its users then need another walk. */
 const MAX_WALK_COUNT = 4;
@@ -30,17 +31,29 @@ function simplifyInstruction(instruction: Instruction, folder: ConstantFolder): 
 }
 
 /** Simplifies each instruction after its operands. Returns whether another walk may find more. */
-function simplifyFunction(target: ShaderFunction, folder: ConstantFolder, replacements: ValueReplacements): boolean {
+function simplifyFunction(
+  target: ShaderFunction,
+  analyses: AnalysisProvider,
+  folder: ConstantFolder,
+  replacements: ValueReplacements,
+): boolean {
+  const deadEdges = new DeadEdges(target, analyses);
   const remainingPhis: Instruction[] = [];
   for (const block of target.blocks) {
-    if (block.first!.opcode === 'Phi')
-      for (const phi of removeTrivialPhis(block.getPhis(), replacements)) remainingPhis.push(phi);
+    if (block.first!.opcode === 'Phi') {
+      for (const phi of removeTrivialPhis(block.getPhis(), replacements)) {
+        const constant = deadEdges.findConstantSource(phi, replacements);
+        if (constant) replacements.replace(phi, constant);
+        else remainingPhis.push(phi);
+      }
+    }
     for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
       replacements.updateOperands(instruction);
       let result = simplifyInstruction(instruction, folder);
       while (result === instruction) result = simplifyInstruction(instruction, folder);
       if (result) replacements.replace(instruction, result);
     }
+    deadEdges.visitBlock(block);
   }
   const hasRemovedPhis = removeTrivialPhis(remainingPhis, replacements).length < remainingPhis.length;
   replacements.apply(target);
@@ -56,12 +69,12 @@ export const foldConstants: Pass = {
   apiVersion: 1,
   description: 'Folds constants, simplifies algebra and propagates copies.',
   preserves: ['control-flow'],
-  run({ module }) {
+  run({ module, analyses }) {
     const folder = new ConstantFolder(module);
     const replacements = new ValueReplacements(module);
     folder.foldDeclarations();
     for (const target of module.functions) {
-      for (let walkCount = 1; simplifyFunction(target, folder, replacements) && walkCount < MAX_WALK_COUNT;)
+      for (let walkCount = 1; simplifyFunction(target, analyses, folder, replacements) && walkCount < MAX_WALK_COUNT;)
         walkCount++;
     }
   },

@@ -1,6 +1,14 @@
 import { removeTrivialPhis, type ValueReplacements } from '@fenceline/analysis';
 import type { Block, ControlFlowGraph, Instruction, ShaderFunction } from '@fenceline/ir';
 
+/** Whether an instruction before the terminator of `block` has side effects. */
+function hasSideEffects(block: Block): boolean {
+  for (let instruction = block.last!.previous; instruction; instruction = instruction.previous) {
+    if (instruction.getEffects().hasSideEffects) return true;
+  }
+  return false;
+}
+
 /** Joins straight-line blocks, and turns an if whose arms are empty into selects. */
 export class BlockMerger {
   private readonly predecessorCounts = new Map<Block, number>();
@@ -29,8 +37,11 @@ export class BlockMerger {
   /** Returns the block from which the arm of `header` that starts at `first` enters the merge block, if it is empty. */
   private findEmptyArmExit(header: Block, first: Block): Block | undefined {
     let exit = header;
-    for (let block = first; block !== header.mergeBlock; block = block.first!.getBlock(0)) {
-      if (block.first!.opcode !== 'Branch' || block.merge || !this.isAbsorbable(block)) return undefined;
+    for (let block = first; block !== header.mergeBlock; block = block.last!.getBlock(0)) {
+      if (block.last!.opcode !== 'Branch' || block.merge || !this.isAbsorbable(block)) return undefined;
+      // Only a phi can use the values of an arm. Without one, nested ifs that compute nothing go in one run.
+      if (block.first !== block.last && (header.mergeBlock!.first!.opcode === 'Phi' || hasSideEffects(block)))
+        return undefined;
       exit = block;
     }
     return exit;
