@@ -11,6 +11,13 @@ import {
   type MemoryTrace,
 } from '@fenceline/analysis';
 import type { Pass } from '@fenceline/ir';
+import { findUnreadWorkgroupStores } from './unread-variables.ts';
+
+/** The options of {@link deadWriteVars}. */
+export interface DeadWriteVarsOptions {
+  /** Whether to delete, too, every store to a workgroup variable that nothing reads. */
+  readonly unreadVariables: boolean;
+}
 
 /** The next store to each location, seen from the current position of a backward walk. */
 type LaterStores = Map<MemoryLocation, MemoryEvent>;
@@ -64,12 +71,16 @@ function findOverwrittenStores(memory: MemoryAnalysis, trace: MemoryTrace): Memo
  * Deletes a store when later stores of its block overwrite each of its components, with no read that may alias it, no
  * release and no control barrier in between.
  */
-export const deadWriteVars: Pass = {
+export const deadWriteVars: Pass<DeadWriteVarsOptions> = {
   name: 'dead-write-vars',
   apiVersion: 1,
   description: 'Deletes stores that are overwritten before anything can read them.',
+  options: {
+    unreadVariables: { description: 'Also deletes the stores to workgroup variables that nothing reads.', default: false },
+  },
   preserves: ['control-flow'],
-  run({ module, analyses }) {
+  run({ module, analyses, options }) {
+    if (options.unreadVariables) for (const store of findUnreadWorkgroupStores(module)) store.remove();
     const memory = analyses.get(memoryAnalysis);
     for (const target of module.functions) {
       for (const { instruction } of findOverwrittenStores(memory, memory.getTrace(target))) instruction.remove();

@@ -33,3 +33,11 @@ test.each([
 ])('keeps %s', (_name, lines) => {
   tester.expectNoChange(createBody(...lines));
 });
+
+test('on request, deletes the stores to a workgroup variable that nothing reads', () => {
+  const unreadTester = new PassTester({ pass: deadWriteVars, options: { unreadVariables: true } });
+  const barrier = 'barrier execution=workgroup';
+  unreadTester.expectChange(createBody(STORE_X, barrier, STORE_Y), createBody(barrier));
+  unreadTester.expectNoChange(createBody(STORE_X, barrier, '%value: u32 = Load %any'));
+  unreadTester.expectNoChange(createBody(`${STORE_X} 1`));
+});

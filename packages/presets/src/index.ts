@@ -60,7 +60,7 @@ export const allPipeline: Pipeline = {
             eliminateCommonSubexpressions,
             inferAccess,
             copyPropVars,
-            deadWriteVars,
+            { pass: deadWriteVars, options: { unreadVariables: true } },
             combineStores,
             loadStoreVectorize,
             { point: 'optimization-loop' },
