@@ -67,6 +67,8 @@ describe('through byte offsets', () => {
     ['load 8, load 0, load 4 f32, load 12, load 16', {}, 'Load4 Load1'],
     ['store 4 f32, store 0, store 8', {}, 'Store3'],
     ['store 0, store 8', {}, 'Store1 Store1'],
+    ['store 0, store 0', {}, 'Store1 Store1'],
+    ['store 4, store 0, store 4', {}, 'Store1 Store2'],
     ['load 0, load 4 u16', {}, 'Load1 Load1'],
     ['load 0, store 0, load 4, store 4', {}, 'Load2 Store2'],
     ['load 0, store 4, load 4', {}, 'Load1 Store1 Load1'],

@@ -78,7 +78,8 @@ export class MemoryTrace {
     const { instruction, flags, position } = group[0]!;
     if (instruction.parent !== event.instruction.parent || flags !== event.flags) return false;
     if (event.kind === 'load') return !this.isBlocked(event, position, event.position);
-    return !this.isBlocked(event, event.position, position, (other) => allowsOverlap && group.includes(other));
+    // The range includes the last store, which `event` may overlap too.
+    return !this.isBlocked(event, event.position, position + 1, (other) => allowsOverlap && group.includes(other));
   }
 
   private hasInterference(
