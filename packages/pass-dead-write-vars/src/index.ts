@@ -76,7 +76,10 @@ export const deadWriteVars: Pass<DeadWriteVarsOptions> = {
   apiVersion: 1,
   description: 'Deletes stores that are overwritten before anything can read them.',
   options: {
-    unreadVariables: { description: 'Also deletes the stores to workgroup variables that nothing reads.', default: false },
+    unreadVariables: {
+      description: 'Also deletes the stores to workgroup variables that nothing reads.',
+      default: false,
+    },
   },
   preserves: ['control-flow'],
   run({ module, analyses, options }) {

@@ -1,5 +1,6 @@
 import type { Instruction } from '@fenceline/ir';
 import type { OffsetTerm } from './layout.ts';
+import { SequenceTable } from './sequence-table.ts';
 
 /** An integer as `constant` plus a sum of multiples of unknown values, modulo 2^32. */
 export interface LinearForm {
@@ -35,11 +36,16 @@ function isDeterministic({ definition, opcode, type }: Instruction): boolean {
 function addTerms(left: Terms, right: Terms, scale: number): Terms {
   if (right.length === 0) return left;
   if (left.length === 0 && scale === 1) return right;
-  const coefficients = new Map(left);
-  for (const [valueNumber, coefficient] of right) {
-    coefficients.set(valueNumber, ((coefficients.get(valueNumber) ?? 0) + Math.imul(coefficient, scale)) | 0);
+  const sum: Terms[number][] = [];
+  let leftIndex = 0;
+  for (const [valueNumber, rightCoefficient] of right) {
+    while (leftIndex < left.length && left[leftIndex]![0] < valueNumber) sum.push(left[leftIndex++]!);
+    const leftCoefficient = leftIndex < left.length && left[leftIndex]![0] === valueNumber ? left[leftIndex++]![1] : 0;
+    const coefficient = (leftCoefficient + Math.imul(rightCoefficient, scale)) | 0;
+    if (coefficient !== 0) sum.push([valueNumber, coefficient]);
   }
-  return [...coefficients].filter(([, coefficient]) => coefficient !== 0).sort(([first], [second]) => first - second);
+  while (leftIndex < left.length) sum.push(left[leftIndex++]!);
+  return sum;
 }
 
 /** Decomposes the integers that one invocation computes. Repeated computations of one value get one form. */
@@ -47,6 +53,7 @@ export class LinearForms {
   private readonly forms = new Map<Instruction, LinearForm>();
   private readonly valueNumbers = new Map<Instruction, number>();
   private readonly ids = new Map<string, number>();
+  private readonly sequences = new SequenceTable();
 
   /** Returns the form of the integer `value`. */
   getForm(value: Instruction): LinearForm {
@@ -117,7 +124,7 @@ export class LinearForms {
   protected createForm(constant: number, terms: Terms): LinearForm {
     const [first] = terms;
     const isSingleValue = terms.length === 1 && first![1] === 1;
-    const termsId = !first ? 0 : isSingleValue ? first[0] : this.getId(`+${terms.join(' ')}`);
+    const termsId = !first ? 0 : isSingleValue ? first[0] : this.getSumId(terms);
     return { constant: constant | 0, termsId, terms };
   }
 
@@ -126,18 +133,30 @@ export class LinearForms {
     if (depth >= MAX_DEPTH || !isDeterministic(value)) return value.id * 2;
     let valueNumber = this.valueNumbers.get(value);
     if (valueNumber !== undefined) return valueNumber;
-    let key = `${value.opcode} ${value.type!.id}`;
+    // The first element is negative, which that of a sum never is.
+    const key = [-value.definition.code, value.type!.id];
     for (const operand of value.operands) {
-      key += typeof operand === 'object' ? ` %${this.getValueNumber(operand, depth + 1)}` : ` ${operand}`;
+      key.push(typeof operand === 'object' ? this.getValueNumber(operand, depth + 1) : Number(operand));
     }
-    this.valueNumbers.set(value, (valueNumber = this.getId(key)));
+    this.valueNumbers.set(value, (valueNumber = this.getSequenceId(key)));
     return valueNumber;
+  }
+
+  private getSumId(terms: Terms): number {
+    const key: number[] = [];
+    for (const term of terms) key.push(term[0], term[1]);
+    return this.getSequenceId(key);
+  }
+
+  /** Returns an odd number for `key` that `getId` never returns. */
+  private getSequenceId(key: readonly number[]): number {
+    return this.sequences.getIndex(key) * 4 + 3;
   }
 
   /** @internal Returns an odd number for `key`. The even numbers stand for instructions. */
   protected getId(key: string): number {
     let id = this.ids.get(key);
-    if (id === undefined) this.ids.set(key, (id = this.ids.size * 2 + 1));
+    if (id === undefined) this.ids.set(key, (id = this.ids.size * 4 + 1));
     return id;
   }
 }

@@ -87,7 +87,8 @@ export class EventCollector {
       blockStarts.push(events.length);
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
         const { name, category } = instruction.definition;
-        if (category === 'Arithmetic' || category === 'Composite' || name === 'AccessChain') continue;
+        // The most frequent instructions touch no memory, which is cheaper to see here than from their effects.
+        if (category === 'Arithmetic' || category === 'Composite' || name === 'AccessChain' || name === 'Phi') continue;
         if ((name !== 'Load' && name !== 'Store') || !this.addPlainAccess(instruction)) this.addEffects(instruction);
       }
     }
@@ -111,6 +112,7 @@ export class EventCollector {
   }
 
   private addEffects(instruction: Instruction): void {
+    if (instruction.opcode === 'Branch' || instruction.opcode === 'BranchConditional') return;
     const effects = this.getEffects(instruction);
     if (effects.isPure) return;
     let stopsLoads = includeGroup(effects.acquires, BUFFER_MODES);

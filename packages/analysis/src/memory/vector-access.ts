@@ -1,4 +1,4 @@
-import { type Builder, getStorageClass, type Instruction, type Operand } from '@fenceline/ir';
+import { type Builder, getPointeeType, getStorageClass, type Instruction, type Operand } from '@fenceline/ir';
 import type { MemoryEvent } from './events.ts';
 import type { MemoryLocation } from './locations.ts';
 import type { MemoryAnalysis } from './memory-analysis.ts';
@@ -10,12 +10,14 @@ export function getVectorLength(type: Instruction | undefined): number {
 
 /** Returns the vector that the plain load or store `event` accesses, as a whole or by a constant component. */
 export function getAccessedVector(memory: MemoryAnalysis, event: MemoryEvent): MemoryLocation | undefined {
-  const location = memory.getLocation(event);
-  if (getVectorLength(location.type) > 0) return location;
-  if (location.index === undefined || getVectorLength(location.parent!.type) === 0) return undefined;
-  const { opcode, operands } = event.pointer!;
+  const pointer = event.pointer!;
+  if (getVectorLength(getPointeeType(pointer)) > 0) return memory.getLocation(event);
+  const { opcode, operands } = pointer;
   const isChain = opcode === 'AccessChain' || opcode === 'InBoundsAccessChain';
-  return isChain && operands.length > 1 ? location.parent : undefined;
+  if (!isChain || operands.length < 2 || pointer.getOperand(operands.length - 1).opcode !== 'Constant')
+    return undefined;
+  const { index, parent } = memory.getLocation(event);
+  return index !== undefined && getVectorLength(parent!.type) > 0 ? parent : undefined;
 }
 
 /** Returns a pointer to the vector that {@link getAccessedVector} gives for `event`, created at the cursor if needed. */
