@@ -14,3 +14,4 @@ export type * from './vulkan/types.ts';
 export * from './wgsl.ts';
 export type { KernelOptions } from './generator/emitter.ts';
 export * from './generator/kernel.ts';
+export * from './generator/memory-kernel.ts';
