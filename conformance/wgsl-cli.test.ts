@@ -40,7 +40,7 @@ test.each([
 
 test.each(['a.wgsl', 'a.fir'])('opt compiles %s to SPIR-V with the guarantees of WGSL', (input) => {
   runCommand(KERNEL, 'opt a.wgsl -o a.fir --passes none');
-  const { stderr } = runCommand(KERNEL, `opt ${input} -o b.spv --spec size=32`);
+  const { stderr } = runCommand(KERNEL, `opt ${input} -o b.spv --spec size=64`);
   const spirv = new Uint8Array(readOutput('b.spv'));
   expect(stderr).toMatch(/^1 of 1 shader changed: control barriers 2 -> 1/);
   expect(validateSpirv(spirv)).toBeUndefined();
