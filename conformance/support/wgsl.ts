@@ -13,7 +13,10 @@ export interface WgslInput {
   source: string;
 }
 
-/** The part of wgsl_reflect that the benchmarks use. It is installed on demand, so its own declarations are not available. */
+/**
+ * The part of wgsl_reflect that the benchmarks use. It is installed on demand, so its own declarations are not
+ * available.
+ */
 export interface WgslReflectModule {
   WgslParser: new () => { parse(source: string): unknown };
 }

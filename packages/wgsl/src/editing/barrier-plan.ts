@@ -19,7 +19,9 @@ function endsSegment(instruction: Instruction): boolean {
   return isConvergent || reads.hasAny(SYNCHRONIZABLE_MODES) || (hasSideEffects && !isPrivateStore);
 }
 
-/** Returns the instructions of each segment. All but the first start with the instruction that ends the previous one. */
+/**
+ * Returns the instructions of each segment. All but the first start with the instruction that ends the previous one.
+ */
 function splitSegments(block: Block): Instruction[][] {
   const segments = [[block.label]];
   block.forEach((instruction) => {

@@ -125,7 +125,9 @@ export class CodeEmitter {
     return this.emitValue('CompositeConstruct', type, ...new Array<Instruction>(type.count).fill(value));
   }
 
-  /** Builds a matrix from `emitColumn` applied to the corresponding columns of `matrices`, which have the type `from`. */
+  /**
+   * Builds a matrix from `emitColumn` applied to the corresponding columns of `matrices`, which have the type `from`.
+   */
   private mapColumns(
     from: MatrixType,
     to: Type,

@@ -82,7 +82,10 @@ function isApplicable(name: string, texture: TextureType): boolean {
   return !name.startsWith('textureSample') || texture.channel === F32;
 }
 
-/** Returns the roles of the parameters of the overload nearest to `operandCount`, or undefined when none takes `texture`. */
+/**
+ * Returns the roles of the parameters of the overload nearest to `operandCount`, or undefined when none takes
+ * `texture`.
+ */
 export function getTextureRoles(name: string, texture: TextureType, operandCount: number): TextureRole[] | undefined {
   const [, ...overloads] = TEXTURE_FUNCTIONS[name]!;
   const shortName = /^texture_(\w+)/.exec(texture.name)![1]!;

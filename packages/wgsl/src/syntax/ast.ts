@@ -246,7 +246,9 @@ export interface TranslationUnit {
   declarations: (GlobalDeclaration | ConstAssert)[];
 }
 
-/** Returns the operations of a left-associative chain, innermost first, so that callers iterate instead of recursing. */
+/**
+ * Returns the operations of a left-associative chain, innermost first, so that callers iterate instead of recursing.
+ */
 export function flattenBinaryChain(outermost: Binary): Binary[] {
   const chain = [outermost];
   for (let left = outermost.left; left.kind === 'binary'; left = left.left) chain.push(left);
