@@ -105,7 +105,9 @@ export class OperandCursor {
   private acceptEnumerant(kind: OperandKind, key: number | string): void {
     const parameters = kind.findEnumerant(key)?.parameters;
     if (!parameters) {
-      this.isOpaque ||= kind.name !== 'DebugOpcode';
+      // In an enumeration without parameters, a new member cannot shift the operands that the layout lists after it.
+      const hasParameters = [...kind.enumerants.values()].some((enumerant) => enumerant.parameters.length > 0);
+      this.isOpaque ||= hasParameters || this.layoutIndex >= this.layout.length;
     } else if (parameters.length > 0 && parameters[0]!.isRepeated) {
       this.layout = parameters;
       this.layoutIndex = 0;

@@ -37,7 +37,7 @@ function convertValue(option: OptionDefinition<unknown>, value: unknown): unknow
   if (choices && !(isCustom && typeof value === type)) return choices.get(String(value));
   if (typeof value === type) return value;
   if (type === 'boolean') return value === 'true' ? true : value === 'false' ? false : undefined;
-  return type === 'number' && typeof value === 'string' && value !== '' && Number.isFinite(Number(value))
+  return type === 'number' && typeof value === 'string' && value !== '' && !Number.isNaN(Number(value))
     ? Number(value)
     : undefined;
 }

@@ -9,7 +9,7 @@ class PipelineParser {
   private index = 0;
 
   constructor(private readonly text: string) {
-    this.tokens = [...text.matchAll(/"(?:[^"\\\n]|\\["\\])*"|[^\s(),="]+|\S/g)];
+    this.tokens = [...text.matchAll(/"(?:[^"\\]|\\["\\])*"|[^\s(),="]+|\S/g)];
   }
 
   parsePipeline(): PipelineStep[] {

@@ -76,7 +76,13 @@ function parseNumber(type: Instruction, text: string, module: ShaderModule): Ins
     ? /^(-?\d+|0x[\da-f]+)$/i.test(text)
     : type.opcode === 'TypeFloat' && !Number.isNaN(Number(text));
   if (!isValid) throw new InputError(`"${text}" is not a value of this type`);
-  return module.constants.getScalar(type, isInteger ? BigInt(text) : Number(text));
+  if (!isInteger) return module.constants.getScalar(type, Number(text));
+  const [value, width] = [BigInt(text), type.getLiteral(0)];
+  // Either signedness is accepted, so that `u32(-1)` and `i32(0x80000000)` can spell bit patterns.
+  if (BigInt.asUintN(width, value) !== value && BigInt.asIntN(width, value) !== value) {
+    throw new InputError(`${text} does not fit in ${width} bits`);
+  }
+  return module.constants.getScalar(type, value);
 }
 
 /** Finds or declares the type or constant that `text` spells. `resolveId` gives the value of a nested `%id`. */
