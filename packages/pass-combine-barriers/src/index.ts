@@ -23,7 +23,9 @@ function isTransparent({ reads, writes, hasSideEffects, isConvergent, isOpaque }
 /** Merges the barriers of `block`, each into the one before it. */
 function combineInBlock(block: Block, policy: CombinePolicy, onMerge: (removed: Barrier) => void): void {
   let run: Barrier[] = [];
-  for (const instruction of block) {
+  for (let next = block.first; next;) {
+    const instruction = next;
+    next = instruction.next;
     const barrier = instruction.asBarrier();
     if (!barrier || barrier.isPinned) {
       if (run.length > 0 && !isTransparent(instruction.getEffects())) run = [];

@@ -4,10 +4,10 @@
  */
 import {
   applyBarrierPlan,
+  barrierPlanAnalysis,
   type BarrierDecision,
   explainBarrierDecision,
   isBarrierChanged,
-  planBarriers,
 } from '@fenceline/analysis';
 import { ACQUIRE_RELEASE, type BarrierFields, createBarrierFields, getFencedModes, type Pass } from '@fenceline/ir';
 
@@ -38,7 +38,7 @@ export const narrowBarriers: Pass = {
   preserves: ['control-flow'],
   acceptsUnknownInstructions: true,
   run({ module, analyses, report }) {
-    const plan = planBarriers(module, analyses);
+    const plan = analyses.get(barrierPlanAnalysis);
     // The barriers that a new control-only one would replace all stay, so it is needed only to complete some fence.
     const needsNewWaits = !plan.every(({ planned }) => isSelfContained(planned));
     const decisions = plan.filter(({ original, planned }) => original ?? (needsNewWaits || !planned!.modes.isEmpty));

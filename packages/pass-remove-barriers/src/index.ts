@@ -2,8 +2,24 @@
  * Removes the control barriers that order nothing.
  * @module @fenceline/pass-remove-barriers
  */
-import { applyBarrierPlan, explainBarrierDecision, planBarriers } from '@fenceline/analysis';
+import {
+  applyBarrierPlan,
+  type BarrierDecision,
+  barrierPlanAnalysis,
+  explainBarrierDecision,
+  isBarrierChanged,
+  planBarriers,
+} from '@fenceline/analysis';
 import type { Pass } from '@fenceline/ir';
+
+function changesFence(decision: BarrierDecision): boolean {
+  const { original, planned } = decision;
+  return (
+    original !== undefined &&
+    isBarrierChanged(decision) &&
+    (planned !== undefined || original.executionScope === 'none')
+  );
+}
 
 /**
  * Removes each control barrier without which every conflicting pair of accesses is still ordered. Where a pair needs
@@ -16,7 +32,9 @@ export const removeBarriers: Pass = {
   preserves: ['control-flow'],
   acceptsUnknownInstructions: true,
   run({ module, analyses, report }) {
-    const decisions = planBarriers(module, analyses, { narrows: false });
+    // After narrowing, the full plan holds nothing but removals, and it is often cached.
+    const fullPlan = analyses.get(barrierPlanAnalysis);
+    const decisions = fullPlan.some(changesFence) ? planBarriers(module, analyses, { narrows: false }) : fullPlan;
     for (const decision of decisions) {
       if (decision.original?.executionScope !== 'none') report(explainBarrierDecision(decision));
     }

@@ -1,7 +1,8 @@
-import type { AnalysisProvider, Instruction, ShaderModule } from '@fenceline/ir';
+import type { AnalysisProvider, Instruction, ModuleAnalysis, ShaderModule } from '@fenceline/ir';
 import { conflictsAnalysis } from '../conflicts/module-conflicts.ts';
 import { PathSearch } from '../conflicts/path-search.ts';
 import type { BarrierDecision, BarrierPlanOptions } from './decisions.ts';
+import { findDivergentSites } from './divergent-sites.ts';
 import { Planner } from './planner.ts';
 import { Retention } from './retention.ts';
 import type { Site } from './site.ts';
@@ -46,15 +47,12 @@ export function planBarriers(
   const searches = new Map(conflicts.graphs.map((graph) => [graph, new PathSearch(graph)]));
   for (const [graph, search] of searches) new Retention(graph, search, table).markSites();
 
-  // Few positions next to loops are ever used, so their uniformity is checked only once a plan relies on them.
-  const isNew = (site: Site): boolean => site.position !== 'existing' && !site.isFixed;
   for (;;) {
     new Planner(table, searches, { ...options, isVulkanModel: module.usesVulkanMemoryModel }).planSites();
-    if (table.sites.every((site) => !isNew(site) || !site.state.hasControl || table.isUniform(site))) break;
-    for (const site of table.sites) {
-      if (!site.isFixed && !site.keepsControl) site.reasons.clear();
-      if (isNew(site) && !table.isUniform(site)) site.fix('the control flow around the loop may be divergent');
-    }
+    const divergentSites = findDivergentSites(conflicts.graphs, table, conflicts.analyses);
+    if (divergentSites.size === 0) break;
+    for (const site of table.sites) if (!site.isFixed && !site.keepsControl) site.reasons.clear();
+    for (const [site, reason] of divergentSites) site.fix(reason);
   }
   if ([...searches.values()].some(({ isExhausted }) => isExhausted)) {
     return barriers.map((barrier) => keepBarrier(barrier, 'the analysis exceeded its budget'));
@@ -68,3 +66,12 @@ export function planBarriers(
     ...others.map((barrier) => keepBarrier(barrier, 'no analysed entry point reaches it')),
   ];
 }
+
+/** Computes {@link planBarriers} without restrictions. */
+export const barrierPlanAnalysis: ModuleAnalysis<readonly BarrierDecision[]> = {
+  name: 'barrier-plan',
+  scope: 'module',
+  compute: (module, analyses) => planBarriers(module, analyses),
+  // No pass can preserve it, so a cached result is always that of the unchanged module.
+  isEqual: () => true,
+};

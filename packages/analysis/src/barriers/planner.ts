@@ -20,6 +20,10 @@ export class Planner {
   /** For each channel that the shader fences, the semantics of all those fences together. */
   private readonly fullSemantics = new Map<Channel, SemanticSet>();
   private readonly sites: Site[];
+  /** For each channel, the sites that now do less for it than as written. Without one, no pair can have lost anything. */
+  private readonly weakenedSites = new Map(
+    [...MEMORY_CHANNELS, CONVERGENCE].map((channel) => [channel, new Set<Site>()]),
+  );
 
   constructor(
     private readonly table: SiteTable,
@@ -110,14 +114,28 @@ export class Planner {
   private tryState(site: Site, state: SiteState, channels: readonly Channel[], countsNewBarriers = true): boolean {
     const previous = site.state;
     site.state = state;
+    this.updateWeakened(site);
     for (const channel of channels) {
+      if (this.weakenedSites.get(channel)!.size === 0) continue;
       const pair = this.findWeakenedPair(site, channel, previous.hasControl && !state.hasControl, countsNewBarriers);
       if (!pair) continue;
       site.state = previous;
+      this.updateWeakened(site);
       site.reasons.set(channel, () => describeNeed(channel, pair));
       return false;
     }
     return true;
+  }
+
+  private updateWeakened(site: Site): void {
+    const { original, state } = site;
+    for (const [channel, sites] of this.weakenedSites) {
+      const keepsFence = (state.semantics.get(channel) ?? NO_SEMANTICS).hasAll(
+        original.semantics.get(channel) ?? NO_SEMANTICS,
+      );
+      if (keepsFence && (state.hasControl || !original.hasControl)) sites.delete(site);
+      else sites.add(site);
+    }
   }
 
   private findWeakenedPair(

@@ -1,7 +1,6 @@
 import type { AnalysisProvider, Block, Construct, Instruction, ShaderFunction, ShaderModule } from '@fenceline/ir';
 import type { ModuleConflicts } from '../conflicts/module-conflicts.ts';
 import { findPreheader, type SyncGraph, type SyncNode, type SyncPoint } from '../conflicts/sync-graph.ts';
-import { workgroupDivergenceAnalysis } from '../divergence/index.ts';
 import type { InstructionOrigin } from '../inlining/inlined-copy.ts';
 import type { BarrierPlanOptions } from './decisions.ts';
 import { Site } from './site.ts';
@@ -12,7 +11,7 @@ export class SiteTable {
   private readonly sitesByNode = new Map<SyncNode, Site>();
   private readonly sitesByContext = new Map<InstructionOrigin | undefined, Map<Instruction, Site[]>>();
   /** The functions that also run in a context that no graph describes. Each decision for them needs a clone. */
-  readonly unanalyzedFunctions = new Set<ShaderFunction>();
+  private readonly unanalyzedFunctions: ReadonlySet<ShaderFunction>;
 
   constructor(
     module: ShaderModule,
@@ -23,25 +22,18 @@ export class SiteTable {
     const roots = conflicts.copy.remainingCalls.flatMap(
       (call) => conflicts.copy.getOrigin(call)?.instruction.getCallees() ?? [],
     );
-    for (const callee of analyses.get('call-graph').getReachableFunctions(...new Set(roots)))
-      this.unanalyzedFunctions.add(callee);
+    const callees = roots.length > 0 ? analyses.get('call-graph').getReachableFunctions(...new Set(roots)) : [];
+    this.unanalyzedFunctions = new Set(callees);
     const isLibrary = module.hasCapability('Linkage');
     for (const graph of conflicts.graphs) {
       const obstacle = isLibrary ? 'other modules may call it' : findObstacle(graph);
       for (const node of graph.nodes) if (node.point) this.addOccurrence(graph, node, obstacle);
-      this.fixBarriersInDivergentArms(graph);
     }
   }
 
   /** Returns the site of the sync point `node`. */
   getSite(node: SyncNode): Site {
     return this.sitesByNode.get(node)!;
-  }
-
-  /** Whether every invocation of the workgroup reaches each occurrence of the position `site` together. */
-  isUniform(site: Site): boolean {
-    const divergence = this.conflicts.analyses.get(workgroupDivergenceAnalysis);
-    return site.occurrences.every(({ node }) => divergence.isUniformControlFlow(node.point!.block));
   }
 
   private addOccurrence(graph: SyncGraph, node: SyncNode, obstacle: string | undefined): void {
@@ -95,35 +87,6 @@ export class SiteTable {
       for (const child of children) constructs.push(child);
     }
     return true;
-  }
-
-  /** On real GPUs a barrier in one arm of a divergent branch meets one in the other arm, although no path joins them. */
-  private fixBarriersInDivergentArms(graph: SyncGraph): void {
-    const target = graph.entryPoint.function;
-    const { analyses } = this.conflicts;
-    const sitesByArm = new Map<Construct, Map<Block, Site[]>>();
-    for (const node of graph.nodes) {
-      const site = node.point?.position === 'existing' ? this.getSite(node) : undefined;
-      if (!site?.isWorkgroupBarrier) continue;
-      for (
-        let construct = analyses.get('structure', target).getConstruct(node.point!.block);
-        construct.parent;
-        construct = construct.parent
-      ) {
-        if (construct.kind === 'loop') continue;
-        const arm = construct.header
-          .getSuccessors()
-          .find((block) => analyses.get('dominance', target).dominates(block, node.point!.block));
-        const arms = sitesByArm.get(construct) ?? new Map<Block, Site[]>();
-        const sites = arms.get(arm ?? construct.header) ?? [];
-        sites.push(site);
-        sitesByArm.set(construct, arms.set(arm ?? construct.header, sites));
-      }
-    }
-    for (const [{ header }, arms] of sitesByArm) {
-      if (arms.size < 2 || !analyses.get(workgroupDivergenceAnalysis).isBranchDivergent(header)) continue;
-      for (const site of [...arms.values()].flat()) site.fix('it is in one arm of a branch that may be divergent');
-    }
   }
 }
 

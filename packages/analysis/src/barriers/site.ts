@@ -76,6 +76,15 @@ export class Site {
     return compareScopes(this.executionScope, 'workgroup') >= 0;
   }
 
+  /** Whether the proposed state differs from the one as written. */
+  get isChanged(): boolean {
+    const { original, state } = this;
+    if (original.hasControl !== state.hasControl || original.semantics.size !== state.semantics.size) return true;
+    return [...original.semantics].some(
+      ([channel, semantics]) => state.semantics.get(channel)?.equals(semantics) !== true,
+    );
+  }
+
   /** Whether the barrier as written fences `channel`, at whatever scope. */
   namesChannel(channel: Channel): boolean {
     return getFencedModes(this.fields).hasAny(channel.modes);

@@ -1,4 +1,4 @@
-import { BUFFER_MODES, type ModeSet, NO_MODES } from '@fenceline/ir';
+import { BUFFER_MODES, type MemoryMode, type ModeSet, NO_MODES } from '@fenceline/ir';
 
 /**
  * Modes that barriers always name together, so that their conflicts are decided together. The channel `convergence`
@@ -31,3 +31,12 @@ export const MEMORY_CHANNELS: readonly Channel[] = [
   OUTPUT,
   SHARED,
 ];
+
+const CHANNELS_BY_MODE = new Map(
+  MEMORY_CHANNELS.flatMap((channel) => [...channel.modes].map((mode) => [mode, channel])),
+);
+
+/** Returns the channel of `mode`, unless no two invocations can conflict on it. */
+export function findChannel(mode: MemoryMode): Channel | undefined {
+  return CHANNELS_BY_MODE.get(mode);
+}

@@ -2,52 +2,58 @@ import {
   type AnalysisProvider,
   type Instruction,
   type MemoryAccess,
-  NO_MODES,
   type ModeSet,
+  NO_MODES,
   type ShaderFunction,
+  type ShaderModule,
 } from '@fenceline/ir';
 import { type AccessPath, getAccessPath } from '../alias/access-path.ts';
-import { type Channel, CONVERGENCE, MEMORY_CHANNELS } from './channels.ts';
+import { type Channel, CONVERGENCE, findChannel, MEMORY_CHANNELS } from './channels.ts';
 
 /** Something that one invocation does and that a barrier may have to order against another invocation. */
-export interface SharedEvent {
-  /** The instruction in the entry function. */
-  readonly instruction: Instruction;
-  readonly channel: Channel;
-  /** The memory, unless the event may touch anything in its channel. */
-  readonly path: AccessPath | undefined;
+export class SharedEvent {
+  private lazyPath: AccessPath | undefined = undefined;
+
+  constructor(
+    /** The instruction in the entry function. */
+    readonly instruction: Instruction,
+    readonly channel: Channel,
+    /** In the convergence channel: whether it is the divergent branch rather than the subgroup operation. */
+    readonly isWrite: boolean,
+    /** Whether other invocations may synchronise through it: an atomic, or a coherent or volatile device access. */
+    readonly isFlag = false,
+    /** The access, which may be in a callee. Without one the event may touch anything in its channel. */
+    readonly access: MemoryAccess | undefined = undefined,
+  ) {}
+
+  /** The memory, if it is known. */
+  get path(): AccessPath | undefined {
+    return this.access && (this.lazyPath ??= getAccessPath(this.access.pointer));
+  }
+
   /** Whether it covers exactly what `path` designates, in the invocation that executes it. */
-  readonly isPrecise: boolean;
-  /** In the convergence channel: whether it is the divergent branch rather than the subgroup operation. */
-  readonly isWrite: boolean;
-  /** Whether other invocations may synchronise through it: an atomic, or a coherent or volatile device access. */
-  readonly isFlag: boolean;
+  get isPrecise(): boolean {
+    return this.access?.extent === 'pointee' && this.access.instruction === this.instruction;
+  }
+
   /** The modes that it fences itself, as an atomic with ordering does. */
-  readonly fencedModes: ModeSet;
+  get fencedModes(): ModeSet {
+    const ordering = this.isFlag ? this.access?.atomicOrdering : undefined;
+    return ordering && !ordering.semantics.isEmpty ? ordering.modes : NO_MODES;
+  }
+
+  /** Returns the same event, attributed to `instruction` or in another channel. */
+  copy(instruction: Instruction, channel = this.channel): SharedEvent {
+    return new SharedEvent(instruction, channel, this.isWrite, this.isFlag, this.access);
+  }
 }
 
-function createAccessEvents(access: MemoryAccess): SharedEvent[] {
-  const { mode, instruction } = access;
-  const channel = mode === 'function' ? undefined : MEMORY_CHANNELS.find(({ modes }) => modes.has(mode));
-  if (!channel) return [];
-  const ordering = access.atomicOrdering;
-  return [
-    {
-      instruction,
-      channel,
-      path: getAccessPath(access.pointer),
-      isPrecise: access.extent === 'pointee',
-      isWrite: access.isWrite,
-      isFlag: access.isAtomic || (channel.isDeviceMemory && (access.isCoherent || access.isVolatile)),
-      fencedModes: ordering && !ordering.semantics.isEmpty ? ordering.modes : NO_MODES,
-    },
-  ];
-}
-
-/** Creates an event without an address. */
-export function createBlindEvent(instruction: Instruction, channel: Channel, isWrite: boolean): SharedEvent {
-  const isFlag = channel !== CONVERGENCE;
-  return { instruction, channel, path: undefined, isPrecise: false, isWrite, isFlag, fencedModes: NO_MODES };
+function hasFlagDecorations(module: ShaderModule): boolean {
+  const isFlagDecoration = (operand: unknown): boolean => operand === 'Coherent' || operand === 'Volatile';
+  const { decorations, globals } = module.sections;
+  return [...decorations, ...globals].some(
+    ({ definition, operands }) => definition.category === 'Annotation' && operands.some(isFlagDecoration),
+  );
 }
 
 /** Lists the events of instructions, with those of the functions that they call. */
@@ -55,59 +61,79 @@ export class EventCollector {
   /** Whether some instruction may synchronise in a way that no event or barrier describes. */
   hasUnknownSynchronization = false;
   private readonly eventsByFunction = new Map<ShaderFunction, SharedEvent[]>();
+  private readonly hasFlagDecorations: boolean;
 
-  constructor(private readonly analyses: AnalysisProvider) {}
-
-  /** Returns the events of `instruction`, which is not a barrier of the entry function. */
-  collectEvents(instruction: Instruction): SharedEvent[] {
-    if (instruction.getEffects().isPure) return [];
-    const calleeEvents = instruction.getCallees().flatMap((callee) => this.getFunctionEvents(callee));
-    return [
-      ...this.collectOwnEvents(instruction),
-      ...calleeEvents.map((event) => ({ ...event, instruction, isPrecise: false })),
-    ];
+  constructor(
+    module: ShaderModule,
+    private readonly analyses: AnalysisProvider,
+  ) {
+    this.hasFlagDecorations = hasFlagDecorations(module);
   }
 
-  /** Returns the events of `instruction`, less those of its callees. */
-  private collectOwnEvents(instruction: Instruction): SharedEvent[] {
-    if (instruction.opcode === 'FunctionCall') return [];
+  /** Appends the events of `instruction` to `events`. Returns false, and appends none, if it is a barrier. */
+  collectEvents(instruction: Instruction, events: SharedEvent[]): boolean {
+    const { opcode } = instruction;
+    if (opcode === 'Load' || opcode === 'Store') {
+      this.addAccess(instruction.asMemoryAccess()!, events);
+      return true;
+    }
+    const effects = instruction.getEffects();
+    if (effects.isPure || effects.barrier) return effects.isPure;
+    this.collectOwnEvents(instruction, events);
+    for (const callee of instruction.getCallees()) {
+      for (const event of this.getFunctionEvents(callee)) events.push(event.copy(instruction));
+    }
+    return true;
+  }
+
+  /** Appends the events of `instruction`, less those of its callees. */
+  private collectOwnEvents(instruction: Instruction, events: SharedEvent[]): void {
+    const { opcode } = instruction;
+    if (opcode === 'FunctionCall' || opcode === 'Branch') return;
+    if (opcode === 'BranchConditional' || opcode === 'Switch')
+      return void events.push(new SharedEvent(instruction, CONVERGENCE, true));
     const accesses = instruction.getMemoryAccesses();
-    const events = accesses.flatMap(createAccessEvents);
+    for (const access of accesses) this.addAccess(access, events);
     // Only cooperative-matrix operations take a function as an operand.
-    if (instruction.getCallees().length > 0) return [...events, createBlindEvent(instruction, CONVERGENCE, false)];
+    if (instruction.getCallees().length > 0) return void events.push(new SharedEvent(instruction, CONVERGENCE, false));
+
     const { reads, writes, acquires, releases, isControlBarrier, isConvergent, isOpaque } = instruction.getEffects();
     if (accesses.length === 0 && (isControlBarrier || !acquires.isEmpty || !releases.isEmpty)) {
-      // What follows the last instruction of a task shader cannot be ordered against anything.
-      this.hasUnknownSynchronization ||= instruction.opcode !== 'EmitMeshTasksEXT';
+      // Nothing follows the last instruction of a task shader, so it cannot order anything.
+      this.hasUnknownSynchronization ||= opcode !== 'EmitMeshTasksEXT';
     }
-    if (isConvergent) events.push(createBlindEvent(instruction, CONVERGENCE, false));
+    if (isConvergent) events.push(new SharedEvent(instruction, CONVERGENCE, false));
     for (const channel of isOpaque ? MEMORY_CHANNELS : []) {
       const isWrite = writes.hasAny(channel.modes);
-      if (isWrite || reads.hasAny(channel.modes)) events.push(createBlindEvent(instruction, channel, isWrite));
+      if (isWrite || reads.hasAny(channel.modes)) events.push(new SharedEvent(instruction, channel, isWrite, true));
     }
-    return events;
+  }
+
+  private addAccess(access: MemoryAccess, events: SharedEvent[]): void {
+    const channel = findChannel(access.mode);
+    if (!channel) return;
+    const { opcode, operands } = access.instruction;
+    const hasNoMask = (opcode === 'Load' && operands.length === 1) || (opcode === 'Store' && operands.length === 2);
+    const mayBeFlag = channel.isDeviceMemory && (this.hasFlagDecorations || !hasNoMask);
+    const isFlag = access.isAtomic || (mayBeFlag && (access.isCoherent || access.isVolatile));
+    events.push(new SharedEvent(access.instruction, channel, access.isWrite, isFlag, access));
   }
 
   /** Summarises a function that was not inlined: one event for each kind of access to each variable that it reaches. */
   private getFunctionEvents(root: ShaderFunction): SharedEvent[] {
-    const known = this.eventsByFunction.get(root);
-    if (known) return known;
-    const events = new Map<string, SharedEvent>();
+    let summary = this.eventsByFunction.get(root);
+    if (summary) return summary;
+    const events: SharedEvent[] = [];
     for (const callee of this.analyses.get('call-graph').getReachableFunctions(root)) {
       this.hasUnknownSynchronization ||= callee.entryBlock === undefined;
       callee.forEachInstruction((instruction) => {
-        const isBranch = instruction.opcode === 'BranchConditional' || instruction.opcode === 'Switch';
-        for (const event of isBranch
-          ? [createBlindEvent(instruction, CONVERGENCE, true)]
-          : this.collectOwnEvents(instruction)) {
-          events.set(
-            `${event.channel.name} ${event.path?.root.id} ${event.isWrite} ${event.isFlag} ${event.fencedModes}`,
-            event,
-          );
-        }
+        if (!instruction.getEffects().isPure) this.collectOwnEvents(instruction, events);
       });
     }
-    this.eventsByFunction.set(root, [...events.values()]);
-    return [...events.values()];
+    const getKey = ({ channel, path, isWrite, isFlag, fencedModes }: SharedEvent): string =>
+      `${channel.name} ${path?.root.id} ${isWrite} ${isFlag} ${fencedModes}`;
+    summary = [...new Map(events.map((event) => [getKey(event), event])).values()];
+    this.eventsByFunction.set(root, summary);
+    return summary;
   }
 }

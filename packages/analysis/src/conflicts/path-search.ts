@@ -41,6 +41,36 @@ interface PathState {
 /** The events at the far ends of the paths with one state. `undefined` stands for too many to list. */
 type EventsByState = Map<PathState, SharedEvent[] | undefined>;
 
+type Direction = 'predecessors' | 'successors';
+
+/** A node that a search has passed, with the state after it. */
+interface Visit {
+  readonly node: SyncNode;
+  readonly state: PathState;
+  readonly pointCount: number;
+}
+
+let lastSearchNumber = 0;
+
+/** Records that a search reached `node` in `state`, and returns false if it had before. */
+function markVisited(node: SyncNode, state: PathState, searchNumber: number): boolean {
+  if (node.searchNumber !== searchNumber) {
+    node.searchNumber = searchNumber;
+    node.visitedStates = [state];
+    return true;
+  }
+  return !node.visitedStates.includes(state) && node.visitedStates.push(state) > 0;
+}
+
+function addEvents(found: EventsByState, state: PathState, events: readonly SharedEvent[], channel: Channel): void {
+  let group: SharedEvent[] | undefined;
+  for (const event of events) {
+    if (event.channel !== channel) continue;
+    if (!group && !found.has(state)) found.set(state, []);
+    (group ??= found.get(state))?.push(event);
+  }
+}
+
 /** Finds conflicting pairs whose paths run through a sync point. */
 export class PathSearch {
   /** The work that remains. It is proportional to the graph's size, and below zero every result is `unknown`. */
@@ -52,7 +82,10 @@ export class PathSearch {
     return events.length <= MAX_DISTINCT_EVENT_COUNT ? events : undefined;
   });
 
+  private readonly hasFlags: boolean;
+
   constructor(private readonly graph: SyncGraph) {
+    this.hasFlags = graph.nodes.some(({ events }) => events.some(({ isFlag }) => isFlag));
     this.budget = graph.nodes.reduce((sum, { events }) => sum + (1 + events.length) * BUDGET_PER_ITEM, BASE_BUDGET);
   }
 
@@ -100,10 +133,30 @@ export class PathSearch {
     isMemoryOrdered: boolean,
   ): SearchResult {
     if (!earlierEvents || !laterEvents) return 'unknown';
+    // Most searches end at the first few pairs, so duplicates are removed only after those.
+    const sampleCount = 8;
     const isLarge = earlierEvents.length * laterEvents.length > MAX_DISTINCT_EVENT_COUNT;
-    const [firsts, seconds] = isLarge
-      ? [this.removeDuplicates(earlierEvents), this.removeDuplicates(laterEvents)]
-      : [earlierEvents, laterEvents];
+    if (!isLarge) return this.compareAll(earlierEvents, laterEvents, distance, isMemoryOrdered);
+    const sample = (events: SharedEvent[]): SharedEvent[] =>
+      [true, false].flatMap((writes) => events.filter(({ isWrite }) => isWrite === writes).slice(0, sampleCount));
+    if (!earlierEvents.some(({ isWrite }) => isWrite) && !laterEvents.some(({ isWrite }) => isWrite)) return undefined;
+    return (
+      this.compareAll(sample(earlierEvents), sample(laterEvents), distance, isMemoryOrdered) ??
+      this.compareAll(
+        this.removeDuplicates(earlierEvents),
+        this.removeDuplicates(laterEvents),
+        distance,
+        isMemoryOrdered,
+      )
+    );
+  }
+
+  private compareAll(
+    firsts: SharedEvent[],
+    seconds: SharedEvent[],
+    distance: IterationDistance,
+    isMemoryOrdered: boolean,
+  ): SearchResult {
     const writes = seconds.filter(({ isWrite }) => isWrite);
     for (const earlier of firsts) {
       for (const later of earlier.isWrite ? seconds : writes) {
@@ -119,59 +172,49 @@ export class PathSearch {
     return [...new Map(events.map((event) => [this.graph.conflicts.getEventKey(event), event])).values()];
   }
 
-  private collectEvents(start: SyncNode, direction: 'predecessors' | 'successors', query: PathQuery): EventsByState {
+  private collectEvents(start: SyncNode, direction: Direction, query: PathQuery): EventsByState {
     const found: EventsByState = new Map();
-    const visited = new Map<PathState, Set<SyncNode>>();
-    const initial = this.getState(NO_ORDERING, NO_ORDERING, SAME_ITERATION);
-    const worklist = start[direction].map((node) => ({ node, state: initial, pointCount: 0 }));
+    const searchNumber = ++lastSearchNumber;
+    const queue: Visit[] = [
+      { node: start, state: this.getState(NO_ORDERING, NO_ORDERING, SAME_ITERATION), pointCount: 0 },
+    ];
     // The order is breadth-first, so that a node is first reached with a low point count.
-    for (const { node, state, pointCount } of worklist) {
-      const visitedNodes = visited.get(state) ?? new Set();
-      if (visitedNodes.has(node) || this.budget-- < 0) continue;
-      visited.set(state, visitedNodes.add(node));
+    for (let index = 0; index < queue.length && this.budget >= 0; index++) {
+      const { node: previous, state, pointCount } = queue[index]!;
       if (pointCount > MAX_POINTS_ON_PATH) {
-        const worstCase = this.getState(ORDERING_COUNT - 1, state.proposed, getUnknownDistance(1));
-        const unordered = this.getState(state.original | FENCE, state.proposed, getUnknownDistance(1));
-        for (const key of [worstCase, unordered]) found.set(key, this.getDistinctEvents(query.channel)?.slice());
+        this.assumeAllEvents(found, state, query.channel);
         continue;
       }
-
-      const next = this.passNode(node, state, direction, query);
-      for (const event of node.events) {
-        if (event.channel !== query.channel) continue;
-        if (!found.has(next)) found.set(next, []);
-        found.get(next)?.push(event);
+      for (const node of direction === 'successors' ? previous.successors : previous.predecessors) {
+        if (!markVisited(node, state, searchNumber)) continue;
+        this.budget--;
+        const next = this.passNode(node, state, direction, query);
+        if (node.events.length > 0) addEvents(found, next, node.events, query.channel);
+        if (next === state || !query.isSettled(next.proposed))
+          queue.push({ node, state: next, pointCount: pointCount + (node.point ? 1 : 0) });
       }
-      if (query.isSettled(next.proposed)) continue;
-      for (const neighbour of node[direction])
-        worklist.push({ node: neighbour, state: next, pointCount: pointCount + (node.point ? 1 : 0) });
     }
     return found;
   }
 
-  private passNode(
-    node: SyncNode,
-    state: PathState,
-    direction: 'predecessors' | 'successors',
-    query: PathQuery,
-  ): PathState {
+  /** Lets a path that is cut short lead to any event, with the strongest ordering as written or with none. */
+  private assumeAllEvents(found: EventsByState, { original, proposed }: PathState, channel: Channel): void {
+    for (const ordering of [ORDERING_COUNT - 1, original | FENCE]) {
+      found.set(this.getState(ordering, proposed, getUnknownDistance(1)), this.getDistinctEvents(channel)?.slice());
+    }
+  }
+
+  private passNode(node: SyncNode, state: PathState, direction: Direction, query: PathQuery): PathState {
     const { original, proposed, distance } = state;
     if (node.distance) return this.getState(original, proposed, this.graph.addDistances(distance, node.distance));
     if (!node.point) {
-      const isFenced = node.events.some(({ fencedModes }) => fencedModes.hasAny(query.channel.modes));
+      const isFenced = this.hasFlags && node.events.some(({ fencedModes }) => fencedModes.hasAny(query.channel.modes));
       return isFenced ? this.getState(original | FENCE, proposed, distance) : state;
     }
+    const [ownOriginal, ownProposed] = [query.getOriginal(node), query.getProposed(node)];
     return direction === 'successors'
-      ? this.getState(
-          concatenate(original, query.getOriginal(node)),
-          concatenate(proposed, query.getProposed(node)),
-          distance,
-        )
-      : this.getState(
-          concatenate(query.getOriginal(node), original),
-          concatenate(query.getProposed(node), proposed),
-          distance,
-        );
+      ? this.getState(concatenate(original, ownOriginal), concatenate(proposed, ownProposed), distance)
+      : this.getState(concatenate(ownOriginal, original), concatenate(ownProposed, proposed), distance);
   }
 
   private getState(original: Ordering, proposed: Ordering, distance: IterationDistance): PathState {

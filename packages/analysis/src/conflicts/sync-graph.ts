@@ -4,7 +4,7 @@ import { memoize } from '../evaluation/scalar.ts';
 import type { IterationDistance } from '../indices/index-analysis.ts';
 import { BUFFER, type Channel, CONVERGENCE, IMAGE } from './channels.ts';
 import { ConflictAnalysis } from './conflict-analysis.ts';
-import { createBlindEvent, EventCollector, type SharedEvent } from './events.ts';
+import { EventCollector, SharedEvent } from './events.ts';
 
 /** Where a barrier is, or could be put. */
 export type BarrierPosition = 'existing' | 'before-loop' | 'after-loop';
@@ -24,6 +24,9 @@ export class SyncNode {
   readonly successors: SyncNode[] = [];
   readonly predecessors: SyncNode[] = [];
   readonly events: SharedEvent[] = [];
+  /** The number of the last search that visited the node, and the states in which it did. */
+  searchNumber = 0;
+  visitedStates: unknown[] = [];
 
   constructor(
     readonly index: number,
@@ -39,9 +42,12 @@ export const SAME_ITERATION: IterationDistance = { depth: Infinity };
 /** Distances are interned, so that they can be compared and used as keys. */
 export const getUnknownDistance = memoize((depth: number): IterationDistance => ({ depth }));
 
-function isTexelBuffer({ channel, path }: SharedEvent): boolean {
-  const type = channel === IMAGE && path ? getBlockType(path.root) : undefined;
-  return channel === IMAGE && (type?.opcode !== 'TypeImage' || type.operands[1] === 'Buffer');
+const NO_POINTS: readonly SyncPoint[] = [];
+
+function isTexelBuffer(event: SharedEvent): boolean {
+  if (event.channel !== IMAGE) return false;
+  const type = event.path && getBlockType(event.path.root);
+  return type?.opcode !== 'TypeImage' || type.operands[1] === 'Buffer';
 }
 
 /** The control flow of one inlined entry function, reduced to what matters for synchronisation. */
@@ -69,7 +75,8 @@ export class SyncGraph {
       const deviceEvents = hasTexelBuffer
         ? events.filter(({ channel }) => channel === BUFFER || channel === IMAGE)
         : [];
-      for (const event of deviceEvents) events.push({ ...event, channel: event.channel === BUFFER ? IMAGE : BUFFER });
+      for (const event of deviceEvents)
+        events.push(event.copy(event.instruction, event.channel === BUFFER ? IMAGE : BUFFER));
       for (const event of events) this.getEvents(event.channel).push(event);
     }
   }
@@ -92,7 +99,7 @@ export class SyncGraph {
     const target = this.entryPoint.function;
     const graph = this.analyses.get('control-flow-graph', target);
     const structure = this.analyses.get('structure', target);
-    const collector = new EventCollector(this.analyses);
+    const collector = new EventCollector(target.module, this.analyses);
     const loopPoints = this.findLoopPoints();
     const firstNodes = new Map<Block, SyncNode>();
     const lastNodes = new Map<Block, SyncNode>();
@@ -104,19 +111,17 @@ export class SyncGraph {
       let node = (isContinuation && lastNodes.get(predecessors[0]!)) || this.createNode();
       if (!isContinuation) firstNodes.set(block, node);
       const addPoint = (point: SyncPoint): void => void (node = this.createNode(this.createNode(node, point)));
-      const loopDepth = structure.getLoopDepth(block);
-
-      for (const point of loopPoints.get(block) ?? []) if (point.position === 'after-loop') addPoint(point);
-      block.forEach((instruction) => {
-        const { barrier } = instruction.getEffects();
-        if (!barrier) return void node.events.push(...collector.collectEvents(instruction));
+      const points = loopPoints.get(block) ?? NO_POINTS;
+      for (const point of points) if (point.position === 'after-loop') addPoint(point);
+      for (let instruction = block.first; instruction; instruction = instruction.next) {
+        if (instruction === block.last)
+          for (const point of points) if (point.position === 'before-loop') addPoint(point);
+        if (collector.collectEvents(instruction, node.events)) continue;
         // A subgroup barrier waits only for the lanes that reach it together.
-        if (barrier.executionScope === 'subgroup') node.events.push(createBlindEvent(instruction, CONVERGENCE, false));
-        addPoint({ position: 'existing', anchor: instruction, block, loopDepth });
-      });
-      for (const point of loopPoints.get(block) ?? []) if (point.position === 'before-loop') addPoint(point);
-      if (graph.getSuccessors(block).length > 1)
-        node.events.push(createBlindEvent(block.terminator!, CONVERGENCE, true));
+        if (instruction.getEffects().barrier!.executionScope === 'subgroup')
+          node.events.push(new SharedEvent(instruction, CONVERGENCE, false));
+        addPoint({ position: 'existing', anchor: instruction, block, loopDepth: structure.getLoopDepth(block) });
+      }
       lastNodes.set(block, node);
     }
 
@@ -141,13 +146,11 @@ export class SyncGraph {
     const target = this.entryPoint.function;
     const structure = this.analyses.get('structure', target);
     const loops = new Set<Construct>();
-    for (const block of structure.blocks) {
-      const innermost = structure.getLoop(block);
-      if (!innermost || loops.has(innermost)) continue;
-      if (!block.toArray().some((instruction) => instruction.asBarrier()?.executionScope === 'workgroup')) continue;
-      for (let loop: Construct | undefined = innermost; loop && !loops.has(loop); loop = loop.parent?.loop)
+    target.forEachInstruction((instruction) => {
+      if (instruction.asBarrier()?.executionScope !== 'workgroup') return;
+      for (let loop = structure.getLoop(instruction.block!); loop && !loops.has(loop); loop = loop.parent?.loop)
         loops.add(loop);
-    }
+    });
     const points = new Map<Block, SyncPoint[]>();
     for (const loop of loops) {
       const addPoint = (position: BarrierPosition, block: Block | undefined): void => {

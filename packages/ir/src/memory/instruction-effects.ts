@@ -24,7 +24,7 @@ const EFFECTS_BY_PATTERN: readonly (readonly [RegExp, Effects])[] = [
   ],
   [/^(Untyped)?(Variable|(InBounds)?(Ptr)?AccessChain|ArrayLength|ImageTexelPointer)(KHR)?$/, NO_EFFECTS],
   [/^(Nop|Undef|Phi|Label|SizeOf|Ptr(Equal|NotEqual|Diff)|RawAccessChainNV|ExpectKHR|FunctionParameter)$/, NO_EFFECTS],
-  [/^(CooperativeMatrixLength|CreateTensor|Tensor(Layout|View))\w+$/, NO_EFFECTS],
+  [/^(CooperativeMatrixLength|FDot\d|CreateTensor|Tensor(Layout|View))\w+$/, NO_EFFECTS],
   [/^(Branch|BranchConditional|Switch|Return|ReturnValue|Unreachable|SelectionMerge|LoopMerge)$/, SIDE_EFFECT],
   [/^(FunctionCall|ReadClockKHR|IsHelperInvocationEXT|AssumeTrueKHR)$/, SIDE_EFFECT],
   // Stores before a discard take effect, and those after it do not.
