@@ -1,21 +1,31 @@
 import { getBlockType } from '@fenceline/analysis';
-import type { Instruction, ShaderModule } from '@fenceline/ir';
+import { getPointerRoot, type Instruction, type ShaderModule } from '@fenceline/ir';
 
-/** Returns the stores to `variable`, unless something else uses it or one of them is volatile. */
-function findOnlyStores(variable: Instruction): Instruction[] | undefined {
+/** The most computations through which loaded values are followed. */
+const MAX_FOLLOWED_VALUES = 64;
+
+/** Returns the stores to `variable`, unless its contents can affect anything but those stores. */
+function findUnobservedStores(variable: Instruction): Instruction[] | undefined {
   const stores: Instruction[] = [];
-  const pointers = [variable];
-  for (const pointer of pointers) {
-    for (const user of pointer.getUsers()) {
-      if (user.opcode === 'AccessChain' || user.opcode === 'InBoundsAccessChain') pointers.push(user);
-      else if (user.opcode === 'Store' && user.operands[1] !== pointer) stores.push(user);
-      else if (user.opcode !== 'EntryPoint') return undefined;
+  const visited = new Set([variable]);
+  let followedCount = 0;
+  for (const worklist = [variable]; worklist.length > 0;) {
+    for (const user of worklist.pop()!.getUsers()) {
+      if (user.opcode === 'EntryPoint' || visited.has(user)) continue;
+      if (user.opcode === 'Load' || user.opcode === 'Store') {
+        if (getPointerRoot(user.getOperand(0)) !== variable || user.asMemoryAccess()!.isVolatile) return undefined;
+      } else if (user.opcode !== 'AccessChain') {
+        if (!user.getEffects().isPure || ++followedCount > MAX_FOLLOWED_VALUES) return undefined;
+      }
+      visited.add(user);
+      if (user.opcode === 'Store') stores.push(user);
+      else worklist.push(user);
     }
   }
-  return stores.some((store) => store.asMemoryAccess()!.isVolatile) ? undefined : stores;
+  return stores;
 }
 
-/** Returns the stores to the workgroup variables that no invocation reads. */
+/** Returns the stores to the workgroup variables that no invocation reads, except to update them. */
 export function findUnreadWorkgroupStores(module: ShaderModule): Instruction[] {
   return module.variables.flatMap((variable) => {
     // A block may be read through another block, and a linked variable by another module.
@@ -23,6 +33,6 @@ export function findUnreadWorkgroupStores(module: ShaderModule): Instruction[] {
       variable.operands[0] === 'Workgroup' &&
       !getBlockType(variable)?.hasDecoration('Block') &&
       !variable.hasDecoration('LinkageAttributes');
-    return (isIsolated && findOnlyStores(variable)) || [];
+    return (isIsolated && findUnobservedStores(variable)) || [];
   });
 }

@@ -38,6 +38,9 @@ test('on request, deletes the stores to a workgroup variable that nothing reads'
   const unreadTester = new PassTester({ pass: deadWriteVars, options: { unreadVariables: true } });
   const barrier = 'barrier execution=workgroup';
   unreadTester.expectChange(createBody(STORE_X, barrier, STORE_Y), createBody(barrier));
-  unreadTester.expectNoChange(createBody(STORE_X, barrier, '%value: u32 = Load %any'));
+  const read = '%value: u32 = Load %any\n%sum: u32 = IAdd %value %i';
+  unreadTester.expectChange(createBody(read, 'Store %x %sum'), createBody(read));
+  const output = '%output: ptr<StorageBuffer,u32> = AccessChain %buffer u32(0) %sum\nStore %output %i';
+  unreadTester.expectNoChange(createBody(STORE_X, barrier, read, output));
   unreadTester.expectNoChange(createBody(`${STORE_X} 1`));
 });
