@@ -14,12 +14,12 @@ layout(std430, binding = 0) buffer WordBlock { uint words[]; };
 layout(std430, binding = 1) buffer AliasBlock { Record aliases[]; };
 layout(std430, binding = 2) restrict buffer ResultBlock { Record results[]; };
 shared Record tile[${INVOCATION_COUNT}];
-Record local;
+Record local, copy;
 uint lid, sum;
 void updateTile(uint value) { tile[lid].quads[value & 1u].y += value; }
 void synchronize() { memoryBarrier(); barrier(); }`;
 
-const OWN_RECORDS = ['records[lid]', 'aliases[lid]', 'tile[lid]', 'local'];
+const OWN_RECORDS = ['records[lid]', 'aliases[lid]', 'tile[lid]', 'local', 'copy'];
 
 class MemoryKernelWriter {
   private readonly random: Random;
@@ -102,9 +102,10 @@ void main() {
 lid = gl_LocalInvocationIndex;
 sum = words[lid * ${RECORD_WORD_COUNT}u];
 local = results[lid];
+copy = local;
 tile[lid] = records[lid];
 ${new MemoryKernelWriter(seed).writeStatements(25, 0, true)}
-local.single += sum;
+local.single += sum + copy.words[sum & 3u];
 results[lid] = local;
 results[lid + ${INVOCATION_COUNT}u] = tile[lid];
 }`;

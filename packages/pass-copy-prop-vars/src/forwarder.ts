@@ -1,4 +1,5 @@
 import {
+  getAccessPath,
   getVectorLength,
   type MemoryAnalysis,
   type MemoryEvent,
@@ -23,12 +24,26 @@ interface Source {
   readonly indices: readonly number[];
 }
 
+const AGGREGATE_TYPES = new Set(['TypeArray', 'TypeStruct', 'TypeMatrix']);
+
+function isLocal({ mode }: MemoryEvent): boolean {
+  return mode === 'function' || mode === 'private';
+}
+
+/** A `NonUniform` pointer would need the decoration on each new access chain. */
+function isCheapToReload(load: MemoryEvent): boolean {
+  const isUniform = load.mode === 'ubo' || load.mode === 'push-constant';
+  return isLocal(load) || (isUniform && !load.pointer!.hasDecoration('NonUniform'));
+}
+
 /** Forwards values in one function. It visits the events in layout order, in which dominators come first. */
 export class Forwarder {
   private readonly builder: Builder;
   private readonly trace: MemoryTrace;
   private readonly availability: Availability;
   private readonly knownValues = new Map<MemoryLocation, KnownValue | undefined>();
+  /** The loads of whole arrays, structs and matrices, by their results. */
+  private readonly aggregateLoads = new Map<Instruction, MemoryEvent>();
 
   constructor(
     { builder, analyses }: PassContext,
@@ -74,8 +89,31 @@ export class Forwarder {
     } else if (location.elements && getVectorLength(location.type) > 0) {
       value = this.assembleVector(load, location);
     }
-    if (value) instruction.replaceWith(value);
-    return value ?? instruction;
+    if (value) {
+      instruction.replaceWith(value);
+      return value;
+    }
+    if (isLocal(load) && this.aggregateLoads.size > 0 && this.redirectToOriginal(load, location)) return instruction;
+    if (AGGREGATE_TYPES.has(instruction.type!.opcode) && isCheapToReload(load))
+      this.aggregateLoads.set(instruction, load);
+    return instruction;
+  }
+
+  /** Makes `load` read the aggregate from which its own was copied, if both are unchanged. The copy may then be dead. */
+  private redirectToOriginal(load: MemoryEvent, location: MemoryLocation): boolean {
+    const { instruction, position } = load;
+    for (let copy = location.parent, indexCount = 1; copy; copy = copy.parent, indexCount++) {
+      const known = this.findDominatingValue(copy, instruction.block!);
+      const original = known && this.aggregateLoads.get(known.value);
+      if (!original || this.memory.getLocation(original) === copy || !this.isCurrent(load, known)) continue;
+      const originalHere = { ...original, instruction, position };
+      if (!this.availability.isUnchanged(originalHere, original.position, original.instruction.block!)) continue;
+      const indices = getAccessPath(instruction.getOperand(0)).indices.slice(-indexCount);
+      this.builder.setCursorBefore(instruction);
+      instruction.setOperands([this.builder.createAccessChain(original.instruction.getOperand(0), indices)]);
+      return true;
+    }
+    return false;
   }
 
   /** Builds the vector that `load` reads from the known values of its components. */

@@ -89,3 +89,33 @@ test('extracts nothing from a 16-bit vector that the module may only load and st
   tester.expectNoChange(createKernel(body, { declarations: variable }));
   expect(tester.run(createKernel(body, { declarations: `Capability Float16\n${variable}` })).madeProgress).toBe(true);
 });
+
+describe('an element of a copied array', () => {
+  const createCopy = (between, source) =>
+    createKernel(
+      `%i: u32 = Load %localIndex
+      %whole: array<u32,4> = Load %original
+      Store %copy %whole
+      %inCopy: ptr<Private,u32> = AccessChain %copy %i
+      %inOriginal: ptr<Private,u32> = AccessChain %original u32(0)
+      ${between}
+      ${source ? `%redirected: ptr<Private,u32> = AccessChain ${source} %i` : ''}
+      %element: u32 = Load ${source ? '%redirected' : '%inCopy'}`,
+      {
+        declarations: ['original', 'copy']
+          .map((name) => `%${name}: ptr<Private,array<u32,4>> = Variable Private`)
+          .join('\n'),
+      },
+    );
+
+  test('is loaded from the original', () => {
+    tester.expectChange(createCopy(''), createCopy('', '%original'));
+  });
+
+  test.each(['Store %inOriginal %i', '%first: ptr<Private,u32> = AccessChain %copy u32(0)\nStore %first %i'])(
+    'stays after %j',
+    (store) => {
+      tester.expectNoChange(createCopy(store));
+    },
+  );
+});
