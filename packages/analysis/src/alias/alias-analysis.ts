@@ -61,6 +61,11 @@ export class AliasAnalysis {
     return this.roots.compare(left, right) !== 'disjoint';
   }
 
+  /** Returns a constant-time test of whether a path may share memory with any of `paths`. All are buffers or images. */
+  createDeviceMemoryTest(paths: readonly AccessPath[]): (path: AccessPath) => boolean {
+    return this.roots.createDeviceMemoryTest(paths);
+  }
+
   /** Relates `left` to `right` within one invocation, at a point where each value that both use has one result. */
   comparePaths(left: AccessPath, right: AccessPath): PathRelation {
     if (left.base === right.base && left.mode === right.mode && left.mode !== 'image') {

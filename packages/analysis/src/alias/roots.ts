@@ -83,6 +83,24 @@ export class RootAliasing {
     return this.compareVariables(left.root, right.root, left.mode);
   }
 
+  /** Returns a test of whether a path may share memory with any of `paths`, all into device memory. It takes constant time. */
+  createDeviceMemoryTest(paths: readonly AccessPath[]): (path: AccessPath) => boolean {
+    // Across bindings, roots with equal facts compare alike, so one of them stands for all.
+    const byFacts = new Map<string, AccessPath>();
+    const bindings = new Set<string | undefined>();
+    for (const path of paths) {
+      const facts = isVariable(path.root) ? this.getFacts(path.root) : undefined;
+      byFacts.set(`${path.mode} ${facts?.isRestrict} ${facts?.binding === undefined}`, path);
+      bindings.add(facts?.binding);
+    }
+    const representatives = [...byFacts.values()];
+    return (path) => {
+      const binding = isVariable(path.root) ? this.getFacts(path.root).binding : undefined;
+      if (binding !== undefined && bindings.has(binding)) return true;
+      return representatives.some((other) => this.compare(path, other) !== 'disjoint');
+    };
+  }
+
   private compareVariables(left: Instruction, right: Instruction, mode: MemoryMode): RootRelation {
     if (mode === 'function' || mode === 'private' || mode === 'input' || mode === 'output') return 'disjoint';
     if (mode === 'push-constant') return 'same-address';

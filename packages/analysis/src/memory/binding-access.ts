@@ -66,21 +66,22 @@ export function inferBindingAccess(
     else if (DEVICE_MEMORY_MODES.has(event.mode)) summary.addAccess(event, alias.getPath(event.pointer!));
   }
   const usages = [...summary.roots.values()];
-  const readers = usages.filter(({ isRead }) => isRead);
-  const writers = usages.filter(({ isWritten }) => isWritten);
-  const unknownRoots = usages.filter(({ path }) => !isVariable(path.root));
+  const createTest = (predicate: (usage: RootUsage) => boolean): ((path: AccessPath) => boolean) =>
+    alias.createDeviceMemoryTest(usages.filter(predicate).map(({ path }) => path));
+  const mayChangeExternally = (usage: RootUsage): boolean =>
+    usage.isVolatile || (usage.isCoherent && summary.hasBarrier);
+  const mayBeRead = createTest(({ isRead }) => isRead);
+  const mayBeWritten = createTest(({ isWritten }) => isWritten);
+  const mayChangeBehindUnknownRoot = createTest((usage) => !isVariable(usage.path.root) && mayChangeExternally(usage));
   const result = new Map<Instruction, BindingAccess>();
   for (const usage of usages) {
-    if (!isVariable(usage.path.root)) continue;
-    const mayAlias = (other: RootUsage): boolean => alias.mayShareMemory(usage.path, other.path);
-    const mayChangeExternally = (other: RootUsage): boolean =>
-      other.isVolatile || (other.isCoherent && summary.hasBarrier);
-    const isStable =
-      !mayChangeExternally(usage) && !unknownRoots.some((other) => mayChangeExternally(other) && mayAlias(other));
-    const isReadOnly = isStable && !summary.hasOpaqueWrite && !usage.isWritten && !writers.some(mayAlias);
-    const isWriteOnly = isStable && !summary.hasOpaqueRead && !usage.isRead && !readers.some(mayAlias);
+    const { path } = usage;
+    if (!isVariable(path.root)) continue;
+    const isStable = !mayChangeExternally(usage) && !mayChangeBehindUnknownRoot(path);
+    const isReadOnly = isStable && !summary.hasOpaqueWrite && !mayBeWritten(path);
+    const isWriteOnly = isStable && !summary.hasOpaqueRead && !mayBeRead(path);
     const isReorderable = isReadOnly && !(summary.hasFlag && summary.hasBarrier);
-    result.set(usage.path.root, { isReadOnly, isWriteOnly, isReorderable });
+    result.set(path.root, { isReadOnly, isWriteOnly, isReorderable });
   }
   return result;
 }
