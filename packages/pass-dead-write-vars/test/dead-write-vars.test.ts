@@ -44,3 +44,18 @@ test('on request, deletes the stores to a workgroup variable that nothing reads'
   unreadTester.expectNoChange(createBody(STORE_X, barrier, read, output));
   unreadTester.expectNoChange(createBody(`${STORE_X} 1`));
 });
+
+test('keeps a store that the function operand of a matrix reduction reads', () => {
+  const input = createKernel(
+    `%matrix: %Matrix = Undef
+    Store %bias f32(1)
+    %reduced: %Matrix = CooperativeMatrixReduceNV %matrix 1 %combine
+    Store %bias f32(2)`,
+    {
+      declarations: `%Matrix = TypeCooperativeMatrixKHR f32 u32(3) u32(16) u32(16) u32(2)
+        %bias: ptr<Private,f32> = Variable Private`,
+      functions: 'function %combine: f32 {\n%start:\n%value: f32 = Load %bias\nReturnValue %value\n}',
+    },
+  );
+  tester.expectNoChange(input);
+});

@@ -9,6 +9,7 @@ import {
   type MemoryMode,
   type ModeSet,
   NO_MODES,
+  type OpcodeDefinition,
   type ShaderFunction,
   type ShaderModule,
   SYNCHRONIZABLE_MODES,
@@ -46,6 +47,15 @@ const NONTEMPORAL_BIT = 0x4;
 /** The bit of {@link MemoryEvent.flags} that lets barriers order the access under the Vulkan memory model. */
 export const NON_PRIVATE_BIT = 0x20;
 const IMMUTABLE_MODES = NO_MODES.union(['ubo', 'push-constant', 'constant']);
+
+/** Opcodes from this number on belong to extensions, whose arithmetic may call a function. */
+const FIRST_EXTENSION_OPCODE = 4096;
+
+/** Recognises the most frequent operations that touch no memory, which is cheaper than asking for their effects. */
+function isEventFree({ name, category, code }: OpcodeDefinition): boolean {
+  if (category === 'Arithmetic' || category === 'Composite') return code < FIRST_EXTENSION_OPCODE;
+  return name === 'AccessChain' || name === 'Phi' || name === 'Branch' || name === 'BranchConditional';
+}
 
 /** Returns `modes` with all of `group` if it has one of them. */
 function includeGroup(modes: ModeSet, group: ModeSet): ModeSet {
@@ -86,9 +96,8 @@ export class EventCollector {
     for (const block of target.blocks) {
       blockStarts.push(events.length);
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
-        const { name, category } = instruction.definition;
-        // The most frequent instructions touch no memory, which is cheaper to see here than from their effects.
-        if (category === 'Arithmetic' || category === 'Composite' || name === 'AccessChain' || name === 'Phi') continue;
+        const { name } = instruction.definition;
+        if (isEventFree(instruction.definition)) continue;
         if ((name !== 'Load' && name !== 'Store') || !this.addPlainAccess(instruction)) this.addEffects(instruction);
       }
     }
@@ -112,7 +121,6 @@ export class EventCollector {
   }
 
   private addEffects(instruction: Instruction): void {
-    if (instruction.opcode === 'Branch' || instruction.opcode === 'BranchConditional') return;
     const effects = this.getEffects(instruction);
     if (effects.isPure) return;
     let stopsLoads = includeGroup(effects.acquires, BUFFER_MODES);
