@@ -23,6 +23,7 @@ import { nakAddBarriers } from '@fenceline/pass-nak-add-barriers';
 import { narrowBarriers } from '@fenceline/pass-narrow-barriers';
 import { regsToSsa } from '@fenceline/pass-regs-to-ssa';
 import { removeBarriers } from '@fenceline/pass-remove-barriers';
+import { removeUnusedModes } from '@fenceline/pass-remove-unused-modes';
 import { simplifyControlFlow } from '@fenceline/pass-simplify-control-flow';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
 import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
@@ -84,6 +85,7 @@ export const standardPlugin: Plugin = {
     combineBarriers,
     gatherInfo,
     thinAtomicFences,
+    removeUnusedModes,
     lowerScopedBarriers,
     lowerLegacyBarriers,
     lowerAtomicSemantics,
