@@ -18,6 +18,9 @@ import { loadStoreVectorize } from '@fenceline/pass-load-store-vectorize';
 import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
 import { lowerExplicitIo } from '@fenceline/pass-lower-explicit-io';
 import { lowerScopedBarriers } from '@fenceline/pass-lower-scoped-barriers';
+import { narrowBarriers } from '@fenceline/pass-narrow-barriers';
+import { removeBarriers } from '@fenceline/pass-remove-barriers';
+import { removeUnusedModes } from '@fenceline/pass-remove-unused-modes';
 import { simplifyControlFlow } from '@fenceline/pass-simplify-control-flow';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
 import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
@@ -45,7 +48,13 @@ const OPTIMIZE_ACCESSES: PipelineStep = [
   },
 ];
 
-const OPTIMIZE_BARRIERS: PipelineStep = [thinAtomicFences, withOptions(combineBarriers, { policy: equalFencesPolicy })];
+const OPTIMIZE_BARRIERS: PipelineStep = [
+  removeUnusedModes,
+  narrowBarriers,
+  removeBarriers,
+  thinAtomicFences,
+  withOptions(combineBarriers, { policy: equalFencesPolicy }),
+];
 
 const VECTORIZE_ACCESSES: PipelineStep = [lowerExplicitIo, loadStoreVectorize, eliminateDeadCode];
 

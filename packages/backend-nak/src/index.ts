@@ -9,6 +9,9 @@ import { gatherInfo } from '@fenceline/pass-gather-info';
 import { inline } from '@fenceline/pass-inline';
 import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
 import { nakAddBarriers } from '@fenceline/pass-nak-add-barriers';
+import { narrowBarriers } from '@fenceline/pass-narrow-barriers';
+import { removeBarriers } from '@fenceline/pass-remove-barriers';
+import { removeUnusedModes } from '@fenceline/pass-remove-unused-modes';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
 import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
 import { selectInstructions } from './selection.ts';
@@ -24,6 +27,13 @@ function getPipeline({ target, optimize }: BackendOptions<NakTarget>): PipelineS
     // These move no barrier, and make the divergence analysis precise.
     withOptions(inline, { force: true }),
     varsToSsa,
+    // Coherent loads and stores stay marked until the barrier optimisations have seen them.
+    ifOptimizing(
+      withOptions(lowerAtomicSemantics, { includeAccesses: false }),
+      removeUnusedModes,
+      narrowBarriers,
+      removeBarriers,
+    ),
     lowerAtomicSemantics,
     ifOptimizing(thinAtomicFences, withOptions(combineBarriers, { policy: nakPolicy })),
     { point: 'nak-before-lowering' },
