@@ -4,3 +4,4 @@
  */
 export * from './kernel.ts';
 export * from './pass-tester.ts';
+export * from './sample-shaders.ts';

@@ -13,9 +13,10 @@ import {
   type ShaderModule,
 } from '@fenceline/ir';
 import { readSpirv } from '@fenceline/spirv';
+import type { SampleShader } from './sample-shaders.ts';
 
-/** A module, its text form or its SPIR-V binary. The tester never changes it. */
-export type TestInput = ShaderModule | string | Uint8Array;
+/** A module, its text form, its SPIR-V binary or a sample shader. The tester never changes it. */
+export type TestInput = ShaderModule | string | Uint8Array | SampleShader;
 
 /** How the tester runs the pipeline. */
 export interface PassTesterOptions extends Omit<RunOptions, 'verify'> {
@@ -85,6 +86,7 @@ export class PassTester {
 
   private readModule(input: TestInput): ShaderModule {
     if (typeof input === 'string') return parseModule(input, { intrinsics: this.manager.intrinsics });
-    return ArrayBuffer.isView(input) ? readSpirv(input) : cloneModule(input);
+    if (ArrayBuffer.isView(input)) return readSpirv(input);
+    return 'spirv' in input ? readSpirv(input.spirv) : cloneModule(input);
   }
 }
