@@ -4,6 +4,7 @@ import type { Operation } from './grammar/opcodes.ts';
 import type { Barrier } from './memory/barrier.ts';
 import { BARRIER } from './memory/intrinsics.ts';
 import { type BarrierDescription, createBarrierFields } from './memory/model.ts';
+import { type AccessChainStep, getParentStep } from './module/access-chain.ts';
 import type { Block } from './module/block.ts';
 import type { ConstantPool } from './module/constants.ts';
 import type { ShaderFunction } from './module/function.ts';
@@ -129,6 +130,39 @@ export class Builder {
       values.map((value) => value.asInteger()),
     );
     return this.create('AccessChain', this.types.getPointer(getStorageClass(base)!, pointee), [base, ...values]);
+  }
+
+  /**
+   * Returns the element count of the array, vector or matrix that `step` indexes, as an unsigned 32-bit value. A struct
+   * has none, nor has a runtime array of descriptors or behind a physical pointer.
+   */
+  createElementCount(step: AccessChainStep): Instruction | undefined {
+    const type = step.compositeType.asType();
+    if (!('length' in type)) return undefined;
+    if (typeof type.length === 'number') return this.constants.getUint(type.length);
+    const knownLength = type.length?.asInteger();
+    if (knownLength !== undefined) return this.constants.getUint(knownLength);
+    if (type.length) return this.createUintCast(type.length);
+    const member = getParentStep(step);
+    if (member?.compositeType.opcode !== 'TypeStruct') return undefined;
+    const { chain, operandIndex, index, compositeType } = member;
+    const storageClass = getStorageClass(chain)!;
+    if (storageClass === 'PhysicalStorageBuffer') return undefined;
+    const prefix = chain.operands.slice(0, operandIndex);
+    const struct =
+      operandIndex === 1
+        ? chain.getOperand(0)
+        : this.create(chain.definition, this.types.getPointer(storageClass, compositeType), prefix);
+    if (operandIndex > 1 && chain.hasDecoration('NonUniform')) this.module.addDecoration(struct, 'NonUniform');
+    return this.create('ArrayLength', this.types.getUint(), [struct, index.asInteger()!]);
+  }
+
+  /** Returns the scalar integer `value` as an unsigned one of `width` bits. It is truncated or zero-extended. */
+  createUintCast(value: Instruction, width = 32): Instruction {
+    const type = value.type?.asType();
+    if (type?.kind !== 'int') throw new TypeError(`value must be a scalar integer, not ${value.describe()}`);
+    if (type.width === width && !type.isSigned) return value;
+    return this.create(type.width === width ? 'Bitcast' : 'UConvert', this.types.getUint(width), [value]);
   }
 
   /** Creates the element of `composite` at the path `indices`. */

@@ -19,6 +19,7 @@ export * from './grammar/opcodes.ts';
 export * from './grammar/operand-cursor.ts';
 export * from './grammar/operand-kinds.ts';
 
+export type { AccessChainStep } from './module/access-chain.ts';
 export * from './module/assembler.ts';
 export type { Block } from './module/block.ts';
 export * from './module/clone.ts';

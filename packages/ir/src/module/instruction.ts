@@ -6,6 +6,7 @@ import { type Effects, UNKNOWN_EFFECTS } from '../memory/effects.ts';
 import { getOwnEffects } from '../memory/instruction-effects.ts';
 import { getMemoryAccesses, type MemoryAccess } from '../memory/memory-access.ts';
 import type { BarrierFields } from '../memory/model.ts';
+import { type AccessChainStep, getAccessChainSteps } from './access-chain.ts';
 import { findDecoration, removeAnnotations } from './annotations.ts';
 import type { Block } from './block.ts';
 import { decodeConstant, type Scalar } from './constants.ts';
@@ -169,6 +170,11 @@ export class Instruction {
   /** Returns the memory accesses that the instruction makes through its operands. A copy has two, the read first. */
   getMemoryAccesses(): readonly MemoryAccess[] {
     return getMemoryAccesses(this);
+  }
+
+  /** Returns the indices of an access chain, each with the type that it indexes. Other instructions have none. */
+  getAccessChainSteps(): AccessChainStep[] {
+    return getAccessChainSteps(this);
   }
 
   /** Returns the typed view of a scoped barrier. */

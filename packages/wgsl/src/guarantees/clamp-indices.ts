@@ -1,5 +1,5 @@
 /** Keeps indices in bounds. A negative index compares as a large unsigned one. */
-import { getElementType, getPointeeType, type Builder, type Instruction } from '@fenceline/ir';
+import type { Builder, Instruction } from '@fenceline/ir';
 import { ImageOperand } from '../lowering/lower-textures.ts';
 import { getLength, getMatchingType, getSplat } from './splat.ts';
 
@@ -17,28 +17,11 @@ function createClampedIndex(builder: Builder, index: Instruction, count: Instruc
   return knownIndex === undefined ? builder.createGlsl('UMin', type, [index, lastIndex]) : lastIndex;
 }
 
-/** A runtime-sized array is the last member of the variable from which `pointer` derives. */
-function createRuntimeLength(builder: Builder, pointer: Instruction): Instruction {
-  while (pointer.opcode !== 'Variable') pointer = pointer.getOperand(0);
-  return builder.create('ArrayLength', builder.types.getUint(), [
-    pointer,
-    getPointeeType(pointer)!.operands.length - 1,
-  ]);
-}
-
 export function clampAccessChain(builder: Builder, chain: Instruction): void {
-  let composite = getPointeeType(chain.getOperand(0))!;
-  for (let position = 1; position < chain.operands.length; position++) {
-    const index = chain.getOperand(position);
-    const type = composite.asType();
+  for (const step of chain.getAccessChainSteps()) {
     // A binding holds at least one element of a runtime-sized array.
-    if ('length' in type && index.asInteger() !== 0) {
-      chain.setOperand(
-        position,
-        createClampedIndex(builder, index, type.length ?? createRuntimeLength(builder, chain)),
-      );
-    }
-    composite = getElementType(composite, index.asInteger())!;
+    const count = step.index.asInteger() === 0 ? undefined : builder.createElementCount(step);
+    if (count) chain.setOperand(step.operandIndex, createClampedIndex(builder, step.index, count));
   }
 }
 
