@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, readdirSync } from 'node:fs';
+import { copyFileSync, readFileSync, readdirSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { dts } from 'rollup-plugin-dts';
 
@@ -17,6 +17,11 @@ const bundleCommand = {
   closeBundle: () => void execFileSync(process.execPath, ['packages/cli/scripts/bundle.js'], { stdio: 'inherit' }),
 };
 
+/** npm packs only the licence file in a package's own directory. */
+function copyLicense(name) {
+  return { name: 'copy-license', closeBundle: () => copyFileSync('LICENSE', `packages/${name}/LICENSE`) };
+}
+
 function configureLibrary(name) {
   const input = `./.build/packages/${name}/src/index`;
   const output = `packages/${name}/dist/index`;
@@ -24,7 +29,7 @@ function configureLibrary(name) {
     {
       input: `${input}.js`,
       external: isDependency,
-      plugins: [loadSourceMaps, name === 'cli' && bundleCommand],
+      plugins: [loadSourceMaps, copyLicense(name), name === 'cli' && bundleCommand],
       output: [
         { file: `${output}.js`, format: 'es', sourcemap: true },
         { file: `${output}.cjs`, format: 'cjs', sourcemap: true, exports: 'named', interop: 'auto' },
