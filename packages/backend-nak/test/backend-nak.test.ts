@@ -42,6 +42,15 @@ describe('against NVK', () => {
     expect(lowered.statistics.convergenceBarriers).toBe(count);
   });
 
+  test.each(rows.filter(({ shader }) => !knownWrong.includes(shader)))(
+    'agrees end to end on $shader',
+    ({ shader, instructions }) => {
+      // The driver keeps the fence of a barrier that has lost all of its modes.
+      const expected = shader.endsWith('/unused-shared.comp') ? ['bar.sync'] : instructions.filter(isBarrierOrFence);
+      expect(listTexts(lowerModule(readShader(shader))).filter(isBarrierOrFence)).toEqual(expected);
+    },
+  );
+
   test('keeps the synchronisation that NVK loses', () => {
     const [atomicPhases, loopHead] = knownWrong.map((shader) => lowerModule(readShader(shader)));
     expect(listTexts(atomicPhases)).toEqual(Array(3).fill(['bar.sync', 'membar.sc.cta']).flat());

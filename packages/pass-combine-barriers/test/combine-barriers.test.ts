@@ -1,6 +1,6 @@
 import { withOptions } from '@fenceline/ir';
 import { createKernel, PassTester } from '@fenceline/testing';
-import { combineBarriers, equalFencesPolicy, intelPolicy } from '../src/index.ts';
+import { combineBarriers, equalFencesPolicy, intelPolicy, nakPolicy } from '../src/index.ts';
 
 const formatFence = (scope, modes, semantics = 'acquire|release') =>
   `barrier memory=${scope} semantics=${semantics} modes=${modes}`;
@@ -66,4 +66,11 @@ test('the equal-fences policy merges only barriers with the same memory part', (
   const tester = new PassTester(withOptions(combineBarriers, { policy: equalFencesPolicy }));
   tester.expectChange(createBody(formatFence('workgroup', 'shared'), BARRIER, BARRIER), createBody(BARRIER));
   tester.expectNoChange(createBody(BARRIER, formatFence('device', 'shared'), formatFence('device', 'ssbo')));
+});
+
+test("NVIDIA's policy widens a scope only for adjacent barriers", () => {
+  const tester = new PassTester(withOptions(combineBarriers, { policy: nakPolicy }));
+  const [narrow, wide] = [formatFence('workgroup', 'ssbo'), formatFence('device', 'image')];
+  tester.expectChange(createBody(narrow, wide), createBody(formatFence('device', 'ssbo|image')));
+  tester.expectNoChange(createBody(narrow, '%x: u32 = IAdd u32(1) u32(2)', wide));
 });
