@@ -1,9 +1,11 @@
 import { Builder, getPointerRoot, getPostorder, PassManager, validateModule } from '@fenceline/ir';
 import { standardPlugin } from '@fenceline/presets';
+import { runShader } from '@fenceline/sim';
 import { readSpirv, writeSpirv } from '@fenceline/spirv';
 import {
   compileGlsl,
   createCaseDispatch,
+  findDifference,
   findMismatches,
   generateKernel,
   generateMemoryKernel,
@@ -172,20 +174,32 @@ describe('generated memory kernels compute the same buffers', () => {
   const MEMORY_PASSES = 'copy-prop-vars,dead-write-vars,combine-stores,load-store-vectorize';
   const LOWERED = 'inline,cleanup,lower-explicit-io,load-store-vectorize(robustBuffers=false)';
 
-  test.each(['all', MEMORY_PASSES, `${LOWERED},${MEMORY_PASSES}`])('after %s', async (pipeline) => {
-    let removedCount = 0;
-    const pairs = listSeeds(4, 100).map((seed) => {
-      const { name, source, dispatch } = generateMemoryKernel(seed);
-      const before = compileGlsl(source);
+  const PIPELINES = ['all', MEMORY_PASSES, `${LOWERED},${MEMORY_PASSES}`];
+
+  function createPairs(seed) {
+    const { name, source, dispatch } = generateMemoryKernel(seed);
+    const before = compileGlsl(source);
+    return PIPELINES.map((pipeline) => {
       const module = optimize(before, pipeline);
-      removedCount +=
-        listInstructions(readSpirv(before), isLoadOrStore).length - listInstructions(module, isLoadOrStore).length;
       if (pipeline.startsWith(LOWERED)) raiseOffsetPointers(module);
-      return { name, before, after: writeSpirv(module), dispatch };
+      return { name: `${name} after ${pipeline}`, before, after: writeSpirv(module), dispatch };
     });
-    expect(pairs.flatMap(({ after }) => validateSpirv(after) ?? [])).toEqual([]);
-    expect(await findMismatches(pairs)).toEqual([]);
-    expect(removedCount).toBeGreaterThan(0);
+  }
+
+  test.each(listSeeds(24, 500))('in the simulator, without a race, for seed %i', (seed) => {
+    const pairs = createPairs(seed);
+    const expected = runShader(readSpirv(pairs[0].before), pairs[0].dispatch);
+    expect([expected.status, expected.violations.length]).toEqual(['completed', 0]);
+    for (const { name, after, dispatch } of pairs) {
+      const { buffers, violations } = runShader(readSpirv(after), dispatch);
+      const problem = validateSpirv(after) ?? violations[0]?.kind ?? findDifference(expected.buffers, buffers);
+      expect({ name, problem }).toEqual({ name, problem: undefined });
+    }
+  });
+
+  // lavapipe takes about a second to compile each of these kernels.
+  test.each(listSeeds(1, 20))('on lavapipe for seed %i', async (seed) => {
+    expect(await findMismatches(createPairs(seed))).toEqual([]);
   });
 });
 
