@@ -63,7 +63,7 @@ export const combineBarriers: Pass<CombineBarriersOptions> = {
   acceptsUnknownInstructions: true,
   run({ module, options, report }) {
     const onMerge = ({ instruction }: Barrier): void =>
-      report({ severity: 'remark', rule: 'merged', message: 'merged into the neighbouring barrier', instruction });
+      report({ severity: 'remark', rule: 'merged', message: 'the barrier next to it now does its work', instruction });
     for (const { blocks } of module.functions) {
       for (const block of blocks) combineInBlock(block, options.policy, onMerge);
     }

@@ -1,12 +1,12 @@
-import type { BarrierFields, Instruction, SemanticSet } from '@fenceline/ir';
+import type { BarrierFields, Instruction } from '@fenceline/ir';
 import type { BarrierPosition } from '../conflicts/sync-graph.ts';
 
 /** What the optimiser may do. Each restriction leaves a result that is still sound. */
 export interface BarrierPlanOptions {
   /** Whether modes, scopes and semantics may be narrowed. Otherwise barriers are only removed whole. The default is true. */
   readonly narrows?: boolean;
-  /** The semantics with which a control barrier can take over a mode, or none if it cannot. The default is all that the mode needs. */
-  readonly addedSemantics?: SemanticSet;
+  /** Whether a control barrier may take over a mode that it does not name. The default is true. */
+  readonly addsModes?: boolean;
   /** Whether each call of a function may get barriers of its own, by cloning. The default is true. */
   readonly clonesFunctions?: boolean;
   /** Whether a barrier may change, or may be put next to a loop, given as its `LoopMerge`. The default is always. */

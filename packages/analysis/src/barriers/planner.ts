@@ -59,16 +59,8 @@ export class Planner {
     if (!site.isWorkgroupBarrier || (isExisting && (this.options.narrows === false || site.keptChannels.size > 0)))
       return;
     site.state = { ...site.state, hasControl: true };
-    for (const [channel, semantics] of this.fullSemantics) {
-      // Every language's plain barrier fences the workgroup's own memory.
-      const isImplied = !isExisting && !channel.isDeviceMemory;
-      const added = isImplied ? semantics : semantics.intersection(this.options.addedSemantics ?? semantics);
-      site.state = withSemantics(
-        site.state,
-        channel,
-        added.union(site.original.semantics.get(channel) ?? NO_SEMANTICS),
-      );
-    }
+    if (this.options.addsModes === false) return;
+    for (const [channel, semantics] of this.fullSemantics) site.state = withSemantics(site.state, channel, semantics);
   }
 
   private removeControlBarriers(sites: readonly Site[]): void {

@@ -1,23 +1,21 @@
-import { InputError, type PipelineStep } from '@fenceline/ir';
+import { InputError, type Instruction, type PipelineStep } from '@fenceline/ir';
 import { Option } from 'commander';
 import { type BarrierCounts, type BarrierListing, countBarriers, formatListings, listBarriers } from '../barriers.ts';
 import { createTimingReporter, type PassTimes } from '../debugging/timing.ts';
+import { EXIT_STATUS } from '../exit-status.ts';
 import { createDepfileReporter } from '../files/depfile.ts';
 import { getInputLabel } from '../files/inputs.ts';
-import { assignOutputs, type OutputOptions } from '../files/outputs.ts';
+import { assignInPlaceOutputs, assignOutputs, type OutputOptions } from '../files/outputs.ts';
 import { FORMAT_NAMES } from '../formats/index.ts';
-import {
-  createPipelineOptions,
-  type PipelineOptions,
-  listPassNames,
-  resolvePipeline,
-  runPipeline,
-} from '../pipeline.ts';
+import { collectExplanations, type Explanation, formatExplanations } from '../opt/explanations.ts';
+import { optimizeShader, type SourceEditOptions } from '../opt/optimize-shader.ts';
+import { createPipelineOptions, type PipelineOptions, listPassNames, resolvePipeline } from '../pipeline.ts';
 import type { Session } from '../session.ts';
 import { formatCount } from '../terminal/text.ts';
 import type { FileCommand, ReportContext, Reporter } from './command.ts';
 
-interface OptOptions extends PipelineOptions, OutputOptions {
+interface OptOptions extends PipelineOptions, OutputOptions, SourceEditOptions {
+  readonly explain?: boolean;
   readonly dryRun?: boolean;
   readonly printBarriers?: boolean;
 }
@@ -28,6 +26,7 @@ interface OptResult {
   readonly before: BarrierCounts;
   readonly after: BarrierCounts;
   readonly barriers?: { before: BarrierListing; after: BarrierListing };
+  readonly explanations?: readonly Explanation[];
   readonly dependencies?: readonly string[];
   readonly passTimes?: PassTimes;
 }
@@ -36,7 +35,7 @@ function getPipeline({ options, config }: Session<OptOptions>): PipelineStep {
   return options.passes ?? config.passes ?? 'barriers';
 }
 
-function createSummaryReporter({ terminal, inputCount }: ReportContext<OptOptions>): Reporter<OptResult> {
+function createSummaryReporter({ terminal, inputCount, options }: ReportContext<OptOptions>): Reporter<OptResult> {
   const totals = { controlBarriers: { before: 0, after: 0 }, memoryBarriers: { before: 0, after: 0 } };
   let [changedCount, failedCount] = [0, 0];
   return {
@@ -52,7 +51,7 @@ function createSummaryReporter({ terminal, inputCount }: ReportContext<OptOption
       if (failedCount === inputCount) return;
       const { controlBarriers: control, memoryBarriers: memory } = totals;
       terminal.writeError(
-        `${changedCount} of ${formatCount(inputCount, 'shader')} changed${failedCount ? `, ${failedCount} failed` : ''}: ` +
+        `${changedCount} of ${formatCount(inputCount, 'shader')} ${options.check ? 'would change' : 'changed'}${failedCount ? `, ${failedCount} failed` : ''}: ` +
           `control barriers ${control.before} -> ${control.after}, memory barriers ${memory.before} -> ${memory.after}\n`,
       );
     },
@@ -66,6 +65,13 @@ export const optCommand: FileCommand<OptOptions, OptResult> = {
     new Option('--output-format <format>', 'the format of the outputs (default: by extension)').choices(FORMAT_NAMES),
     new Option('--dry-run', 'write no output').conflicts('depfile'),
     new Option('--passes <list>', 'the passes and pipelines to run (default: barriers)'),
+    new Option('--explain', 'say why each barrier goes or stays'),
+    new Option('--check', 'write nothing, and exit with 1 if anything could go').conflicts([
+      'output',
+      'depfile',
+      'fix',
+    ]),
+    new Option('--fix', 'edit each input in place').conflicts(['output', 'outputFormat', 'dryRun']),
     new Option('--print-barriers', 'list the barriers before and after'),
     new Option('--depfile <file>', 'write the files that each output depends on, for Make, Ninja and CMake'),
     ...createPipelineOptions(),
@@ -78,8 +84,11 @@ export const optCommand: FileCommand<OptOptions, OptResult> = {
       const { warnAboutUnusedPlugins } = await import('../plugins.ts');
       await warnAboutUnusedPlugins(await session.getPassManager(), listPassNames(schedule), terminal);
     }
-    if (options.dryRun || (options.replay && options.output === undefined)) return inputs;
-    if (options.output === undefined) throw new InputError('opt needs an output: give -o PATH, or --dry-run');
+    if (options.fix) return assignInPlaceOutputs(inputs, options);
+    const needsNoOutput = options.replay ?? options.check ?? options.explain;
+    if (options.dryRun || (needsNoOutput && options.output === undefined)) return inputs;
+    if (options.output === undefined)
+      throw new InputError('opt needs an output: give -o PATH, --fix, --check or --dry-run');
     return assignOutputs(inputs, options.output, options);
   },
 
@@ -87,24 +96,33 @@ export const optCommand: FileCommand<OptOptions, OptResult> = {
     const { options } = job;
     const shader = await job.loadShader();
     job.requireValidSource(shader);
-    const { module } = shader;
-    const before = countBarriers(module);
-    const listing = options.printBarriers ? listBarriers(module) : undefined;
-    const { madeProgress, passTimes } = await runPipeline(job, module, getPipeline(job.session));
-    await job.writeShader(shader);
+    const before = countBarriers(shader.module);
+    const listing = options.printBarriers ? listBarriers(shader.module) : undefined;
+    const barriers: Instruction[] = [];
+    if (options.explain || options.check) shader.module.forEachBarrier(({ instruction }) => barriers.push(instruction));
+    const { isChanged, module, diagnostics, passTimes } = await optimizeShader(job, shader, getPipeline(job.session));
+    const explanations = collectExplanations(barriers.length > 0 ? diagnostics : [], barriers);
     return {
       output: job.input.output?.path,
-      changed: madeProgress,
+      changed: isChanged,
       before,
-      after: madeProgress ? countBarriers(module) : before,
+      after: isChanged ? countBarriers(module) : before,
       barriers: listing && { before: listing, after: listBarriers(module) },
+      explanations: options.explain
+        ? explanations
+        : options.check && isChanged
+          ? explanations.filter(({ outcome }) => outcome !== 'kept')
+          : undefined,
       dependencies: options.depfile === undefined ? undefined : job.listDependencies(shader),
       passTimes,
     };
   },
 
-  formatText: ({ barriers }, input, { terminal }) =>
-    barriers ? formatListings(getInputLabel(input), barriers, terminal.colors) : '',
+  formatText: ({ barriers, explanations = [] }, input, { terminal }) =>
+    formatExplanations(getInputLabel(input), explanations, terminal) +
+    (barriers ? formatListings(getInputLabel(input), barriers, terminal.colors) : ''),
+
+  getExitStatus: ({ changed }, { check }) => (check && changed ? EXIT_STATUS.bug : EXIT_STATUS.success),
 
   createObservers(context) {
     const { depfile, timePasses, quiet, format } = context.options;

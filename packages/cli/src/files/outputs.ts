@@ -88,7 +88,8 @@ async function planOutputs(inputs: readonly Input[], output: string, options: Op
 export async function assignOutputs(inputs: readonly Input[], output: string, options: Options): Promise<Input[]> {
   const outputs = await planOutputs(inputs, output, options);
   for (const format of new Set(outputs.map((planned) => planned.format))) {
-    if (!(await FORMATS[format].load()).write)
+    // GLSL has no writer, but a GLSL input can be edited.
+    if (format !== 'glsl' && !(await FORMATS[format].load()).write)
       throw new InputError(`cannot write ${format}: choose spirv or fir for ${output}`);
   }
   const cache = new Map<string, string>();
@@ -111,5 +112,15 @@ export async function assignOutputs(inputs: readonly Input[], output: string, op
     const isInPlace =
       path !== '-' && !input.error && claimPath(path, getInputLabel(input), keepsFormat ? input : undefined);
     return { ...input, output: { path, format, isInPlace } };
+  });
+}
+
+/** Makes each input its own output. Standard input goes to standard output. */
+export function assignInPlaceOutputs(inputs: readonly Input[], options: Options): Input[] {
+  return inputs.map((input) => {
+    const format = findInputFormat(input, options);
+    if (!format) return { ...input, error: input.error ?? 'the file format is unknown: give --input-format' };
+    if (input.variant) return { ...input, error: 'an edit would hold for one variant only: choose an output with -o' };
+    return { ...input, output: { path: input.contents ? '-' : input.file, format, isInPlace: !input.contents } };
   });
 }

@@ -18,7 +18,8 @@ export class FileJob<Options extends object = object> {
   private log = '';
   private bytes: Uint8Array | undefined;
   private standardOutput: Uint8Array | string | undefined;
-  private matchedSpecKeys: string[] = [];
+  /** The keys of `specValues` that name a constant of the loaded shader. */
+  matchedSpecKeys: readonly string[] = [];
 
   constructor(
     readonly session: Session<Options>,
@@ -82,9 +83,14 @@ export class FileJob<Options extends object = object> {
     if (output.isInPlace && this.getFormatName() !== output.format) {
       throw new InputError(`the output would replace the input with ${output.format}`);
     }
-    const data = await format.write!(shader, this);
-    if (output.path === '-') this.standardOutput = data;
-    else writeFileAtomically(output.path, data, { flush: output.isInPlace });
+    this.writeOutput(await format.write!(shader, this));
+  }
+
+  /** Writes `data` to the output of the input, if it has one. */
+  writeOutput(data: Uint8Array | string): void {
+    const { output } = this.input;
+    if (output?.path === '-') this.standardOutput = data;
+    else if (output) writeFileAtomically(output.path, data, { flush: output.isInPlace });
   }
 
   /** Returns the files whose contents decide the output: the input, its includes and the configuration. */

@@ -1,6 +1,6 @@
 import type { SourceLocation } from '../errors.ts';
 import { OperandCursor } from '../grammar/operand-cursor.ts';
-import type { OperandKind } from '../grammar/operand-kinds.ts';
+import { getOperandKind, type OperandKind } from '../grammar/operand-kinds.ts';
 import { formatBarrier } from '../memory/model.ts';
 import { isLineRecord } from '../module/debug-records.ts';
 import type { ShaderFunction } from '../module/function.ts';
@@ -103,11 +103,10 @@ export class InstructionFormatter {
   }
 
   private formatFunctionHeader(declaration: Instruction): string {
-    const [control, type] = this.formatOperands(declaration);
+    const control = declaration.getLiteral(0);
     const fields = [`function ${this.formatId(declaration)}: ${this.formatValue(declaration.type!)}`];
-    if (declaration.operands[0] !== 0) fields.push(`control=${control}`);
-    if (this.options.normalize) this.normalizedIds.delete(declaration.getOperand(1));
-    else fields.push(`type=${type}`);
+    if (control !== 0) fields.push(`control=${formatMask(getOperandKind('FunctionControl'), control)}`);
+    if (!this.options.normalize) fields.push(`type=${this.formatId(declaration.getOperand(1))}`);
     return `${fields.join(' ')} {`;
   }
 

@@ -1,0 +1,110 @@
+import { type BarrierDecision, explainBarrierDecision, isBarrierChanged, planBarriers } from '@fenceline/analysis';
+import { createAnalysisProvider, type Diagnostic, type Instruction, type ShaderModule } from '@fenceline/ir';
+import { readInputFile } from '../../files/read.ts';
+import type { FileJob } from '../../jobs/file-job.ts';
+import type { Shader } from '../format.ts';
+import { BARRIER_FUNCTION, formatNewBarrier, formatReplacement } from './barrier-statements.ts';
+import { type CallStatement, GlslText, type TextEdit } from './source-text.ts';
+
+/** The barrier optimiser's result for GLSL source. */
+export interface GlslOptimization {
+  /** The contents of the file, in which only barrier statements differ. */
+  readonly bytes: Uint8Array;
+  readonly isEdited: boolean;
+  /** Why some barrier that could go in SPIR-V stays in the text, if one does. */
+  readonly limitation: string | undefined;
+  readonly remarks: readonly Diagnostic[];
+}
+
+/** Latin-1 maps each byte to one character and back, so that text in any encoding survives an edit. */
+function readText(bytes: Uint8Array): GlslText {
+  return new GlslText(Buffer.from(bytes).toString('latin1'));
+}
+
+/** Returns why no edit is safe: the analysis sees one compilation, and the text serves all. */
+function findObstacle(job: FileJob, text: GlslText, { includedFiles = [] }: Shader): string | undefined {
+  const settings = { ...job.options.define, ...job.specValues };
+  if (job.input.variant || Object.keys(settings).length > 0)
+    return 'an edit would hold only for the given macros and constants';
+  const texts = [text, ...includedFiles.map((file) => readText(readInputFile(file)))];
+  if (texts.some(({ hasConditionalCode }) => hasConditionalCode))
+    return 'the source has conditional code, which an edit could break';
+  const changesMeaning = (directive: string): boolean =>
+    /^#\s*line\b/.test(directive) || BARRIER_FUNCTION.test(/^#\s*define\s+(\w+)/.exec(directive)?.[1] ?? '');
+  return texts.some(({ directives }) => directives.some(changesMeaning))
+    ? 'the source renumbers its lines or redefines a barrier'
+    : undefined;
+}
+
+/** Returns the barriers and loop merges of `file`, by line. */
+function groupByLine(module: ShaderModule, file: string, opcode: 'barrier' | 'LoopMerge'): Map<number, Instruction[]> {
+  const groups = new Map<number, Instruction[]>();
+  module.forEachInLayoutOrder((instruction) => {
+    const { location } = instruction;
+    if (instruction.opcode !== opcode || location?.file !== file) return;
+    groups.set(location.line, [...(groups.get(location.line) ?? []), instruction]);
+  });
+  return groups;
+}
+
+/** Pairs barriers with calls, on each line that has as many of one as of the other, of the same kinds. */
+function matchCalls(module: ShaderModule, file: string, text: GlslText): Map<Instruction, CallStatement> {
+  const matches = new Map<Instruction, CallStatement>();
+  for (const [line, barriers] of groupByLine(module, file, 'barrier')) {
+    const calls = text.findCalls(line, BARRIER_FUNCTION);
+    const isSameKind = (barrier: Instruction, index: number): boolean =>
+      calls[index] !== undefined && barrier.asBarrier()!.isControlBarrier !== /memory/i.test(calls[index].name);
+    // Within a `for` statement, the order of the code is not that of the text.
+    const isInOrder = barriers.every(({ block }) => block === barriers[0]!.block);
+    if (calls.length !== barriers.length || !isInOrder || !barriers.every(isSameKind)) continue;
+    barriers.forEach((barrier, index) => matches.set(barrier, calls[index]!));
+  }
+  return matches;
+}
+
+/** Runs the barrier optimiser within what edits of the input file of `job` can express. `shader` is not changed. */
+export function optimizeGlsl(job: FileJob, shader: Shader): GlslOptimization {
+  const { module } = shader;
+  const text = readText(job.readBytes());
+  const obstacle = findObstacle(job, text, shader);
+  const calls = obstacle ? new Map<Instruction, CallStatement>() : matchCalls(module, job.input.file, text);
+  const isCompute = module.entryPoints.every(({ stage }) => stage === 'compute');
+  // The fence that carries an added mode exists only in compute shaders, and makes nothing available or visible.
+  const addsModes = isCompute && !module.usesVulkanMemoryModel;
+  const merges = groupByLine(module, job.input.file, 'LoopMerge');
+  const findLoop = ({ location }: Instruction): ReturnType<GlslText['findLoop']> =>
+    addsModes && !obstacle && location?.file === job.input.file && merges.get(location.line)?.length === 1
+      ? text.findLoop(location.line)
+      : undefined;
+
+  const analyses = createAnalysisProvider(module, job.options);
+  const decisions = planBarriers(module, analyses, {
+    clonesFunctions: false,
+    addsModes,
+    isEditable: (anchor, position) =>
+      position === 'existing' ? calls.has(anchor) : position === 'after-loop' && findLoop(anchor) !== undefined,
+  });
+
+  const createEdit = ({ anchor, original, planned }: BarrierDecision): TextEdit | undefined => {
+    if (!original) return text.appendStatements(findLoop(anchor)!, formatNewBarrier(planned!.modes));
+    const statements = planned ? formatReplacement(calls.get(anchor)!, original, planned, isCompute) : [];
+    return statements && text.replaceCall(calls.get(anchor)!, statements);
+  };
+  const edits = new Map(decisions.filter(isBarrierChanged).map((decision) => [decision, createEdit(decision)]));
+  const remarks = decisions.map((decision) =>
+    explainBarrierDecision(edits.get(decision) ? decision : { ...decision, planned: decision.original }),
+  );
+
+  const keptBarriers = new Set(decisions.filter(({ planned }) => planned).map(({ anchor }) => anchor));
+  const isOutOfReach = ({ anchor, planned, callPath }: BarrierDecision): boolean =>
+    !planned && keptBarriers.has(anchor) && (callPath.length > 0 || !calls.has(anchor));
+  const limitation =
+    obstacle ?? 'some barriers are in a macro, an included file, or a function whose calls need different ones';
+  const applied = [...edits.values()].filter((edit) => edit !== undefined);
+  return {
+    bytes: Buffer.from(text.applyEdits(applied), 'latin1'),
+    isEdited: applied.length > 0,
+    limitation: planBarriers(module, analyses).some(isOutOfReach) ? limitation : undefined,
+    remarks,
+  };
+}
