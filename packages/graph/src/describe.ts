@@ -1,5 +1,5 @@
 import type { Divergence } from '@fenceline/analysis';
-import { type Block, formatBarrier, type Instruction, type InstructionFormatter } from '@fenceline/ir';
+import { type Block, formatBarrier, getPointerRoot, type Instruction, type InstructionFormatter } from '@fenceline/ir';
 
 const MAX_LINE_LENGTH = 100;
 
@@ -28,6 +28,14 @@ function isSignificant(instruction: Instruction): boolean {
   );
 }
 
+/** Returns a comment with the memory that `instruction` accesses, because its address computation may be left out. */
+function describeAccesses(instruction: Instruction): string {
+  const targets = instruction
+    .getMemoryAccesses()
+    .map(({ mode, pointer }) => `${mode} ${getPointerRoot(pointer).name ?? ''}`.trimEnd());
+  return targets.length > 0 ? ` ; ${targets.join(', ')}` : '';
+}
+
 function describeInstruction(instruction: Instruction, context: DescriptionContext): BlockLine {
   const block = instruction.block!;
   const { barrier } = instruction.getEffects();
@@ -38,7 +46,7 @@ function describeInstruction(instruction: Instruction, context: DescriptionConte
     const kind = waits && !divergence.isUniformControlFlow(block) ? 'divergent-barrier' : 'barrier';
     return { kind, text: `barrier ${formatBarrier(barrier)}` };
   }
-  const text = context.formatter.formatInstruction(instruction);
+  const text = context.formatter.formatInstruction(instruction) + describeAccesses(instruction);
   const isDivergent = instruction === block.terminator && context.workgroupDivergence.isBranchDivergent(block);
   return {
     kind: isDivergent ? 'divergent-branch' : 'instruction',

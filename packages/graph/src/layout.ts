@@ -45,18 +45,20 @@ export function layOutBlocks(sizes: ReadonlyMap<Block, Size>, dominance: Dominat
   );
   layout(graph);
 
+  // The layout's own bounds do not include the edges.
+  const xs = edges.flatMap(({ route }) => route.points?.map(({ x }) => x) ?? []);
+  const { width: blocksWidth, height } = graph.graph() as Size;
+  const left = xs.reduce((minimum, x) => Math.min(minimum, x), 0);
+  const right = xs.reduce((maximum, x) => Math.max(maximum, x), blocksWidth);
+
   const boxes = new Map<Block, Point & Size>();
-  for (const [block, { width, height }] of sizes) {
+  for (const [block, size] of sizes) {
     const { x, y } = graph.node(getKey(block)) as Point;
-    boxes.set(block, { x: x - width / 2, y: y - height / 2, width, height });
+    boxes.set(block, { x: x - left - size.width / 2, y: y - size.height / 2, ...size });
   }
-  const routed = edges.map(({ route: { points = [] }, ...edge }) => ({
-    ...edge,
-    points: edge.isBackEdge ? points.toReversed() : points,
-  }));
-  // The layout's own size does not always include the edges.
-  let { width, height } = graph.graph() as Size;
-  for (const { x, y } of routed.flatMap(({ points }) => points))
-    [width, height] = [Math.max(width, x), Math.max(height, y)];
-  return { width, height, boxes, edges: routed };
+  const routed = edges.map(({ route, ...edge }) => {
+    const points = route.points?.map(({ x, y }) => ({ x: x - left, y })) ?? [];
+    return { ...edge, points: edge.isBackEdge ? points.toReversed() : points };
+  });
+  return { width: right - left, height, boxes, edges: routed };
 }

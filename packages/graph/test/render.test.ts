@@ -42,6 +42,16 @@ test.each(['%header', '%latch'])('a loop that continues at %s has one back edge'
   expect(svg).not.toMatch(/NaN|undefined/);
 });
 
+test('edges stay inside the drawing, and an access names its memory', () => {
+  const svg = renderKernel(`Branch %header\n%header:\nLoopMerge %exit %latch None\nBranch %body\n%body:
+    ${createConditional('%index')}\n%all: array<u32,256> = Load %tile
+    BranchConditional %isLow %exit %latch\n%latch:\nBranch %header\n%exit:\n${BARRIER}`);
+  const width = Number(/width="(\d+)"/.exec(svg)[1]);
+  const xs = [...svg.matchAll(/[ML](-?\d+) /g)].map(([, x]) => Number(x));
+  expect(xs.filter((x) => x < 0 || x > width)).toEqual([]);
+  expect(svg).toContain('; shared tile');
+});
+
 test('names stay text', () => {
   const module = parseModule(createKernel(''));
   module.setName(module.functions[0].declaration, '</text><script>&\u0001');
