@@ -1,7 +1,7 @@
 import { closeSync, openSync, truncateSync } from 'node:fs';
 import { parseModule } from '@fenceline/ir';
 import { createKernel } from '@fenceline/testing';
-import { BARRIER, KERNEL_BYTES, KERNEL_TEXT, useCli } from './support.ts';
+import { BARRIER, createPassSource, KERNEL_BYTES, KERNEL_TEXT, useCli } from './support.ts';
 
 const cli = useCli();
 beforeEach(() => cli.writeFiles({ 'a.spv': KERNEL_BYTES }));
@@ -46,9 +46,9 @@ describe('opt', () => {
   });
 
   test('writes a dependency file with escaped paths', () => {
-    cli.writeFiles({ 'a $#.spv': KERNEL_BYTES });
-    cli.run(['opt', 'a $#.spv', '-o', 'o ut.spv', '--depfile', 'out.d']);
-    expect(cli.readText('out.d')).toBe('o\\ ut.spv: a\\ $$\\#.spv\n');
+    cli.writeFiles({ 'a $#.spv': KERNEL_BYTES, 'p.mjs': createPassSource('nothing', '') });
+    cli.run(['opt', 'a $#.spv', '-o', 'o ut.spv', '--depfile', 'out.d', '--plugin', 'p.mjs']);
+    expect(cli.readText('out.d')).toBe('o\\ ut.spv: a\\ $$\\#.spv p.mjs\n');
   });
 
   test('prints, diffs, times and bisects passes', () => {

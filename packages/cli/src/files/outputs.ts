@@ -14,6 +14,9 @@ export interface OutputOptions {
 
 type Options = OutputOptions & SharedOptions;
 
+/** Whether the platform's usual file system treats `a.spv` and `A.spv` as one file. */
+const IGNORES_CASE = process.platform === 'darwin' || process.platform === 'win32';
+
 /** Returns the absolute path with its symbolic links resolved, as far as it exists. */
 function getCanonicalPath(path: string, cache: Map<string, string>): string {
   let canonical = cache.get(path);
@@ -93,7 +96,10 @@ export async function assignOutputs(inputs: readonly Input[], output: string, op
       throw new InputError(`cannot write ${format}: choose spirv or fir for ${output}`);
   }
   const cache = new Map<string, string>();
-  const getKey = (path: string): string => getCanonicalPath(resolve(path), cache);
+  const getKey = (path: string): string => {
+    const canonical = getCanonicalPath(resolve(path), cache);
+    return IGNORES_CASE ? canonical.normalize().toLowerCase() : canonical;
+  };
   const readers = new Map(inputs.filter(({ contents }) => !contents).map((input) => [getKey(input.file), input]));
   const writers = new Map<string, string>();
   const claimPath = (path: string, writer: string, mayReplace?: Input): boolean => {

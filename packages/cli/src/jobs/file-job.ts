@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { InputError, type SpecializationValues, specializeModule } from '@fenceline/ir';
 import type { FileCommand, FileReport } from '../commands/command.ts';
+import { resolveConfigPath } from '../config-file.ts';
 import { convertError, type FileDiagnostic } from '../diagnostics.ts';
 import { writeFileAtomically } from '../files/atomic-write.ts';
-import { getInputLabel, type Input } from '../files/inputs.ts';
+import { getFileStatus, getInputLabel, type Input } from '../files/inputs.ts';
 import { decodeText, readInputFile } from '../files/read.ts';
 import type { Shader } from '../formats/format.ts';
 import { findInputFormat, FORMAT_NAMES, type FormatName, FORMATS } from '../formats/index.ts';
@@ -93,14 +94,17 @@ export class FileJob<Options extends object = object> {
     else if (output) writeFileAtomically(output.path, data, { flush: output.isInPlace });
   }
 
-  /** Returns the files whose contents decide the output: the input, its includes and the configuration. */
+  /** Returns the files whose contents decide the output: the input, its includes, the configuration and plugin files. */
   listDependencies({ includedFiles = [] }: Shader): string[] {
-    const { input, session } = this;
-    return [
-      ...(input.contents ? [] : [input.file]),
-      ...includedFiles,
-      ...(session.config.path ? [session.config.path] : []),
-    ];
+    const { file, contents } = this.input;
+    const { config, options } = this.session;
+    const configPlugins = config.plugins?.flatMap((plugin) =>
+      typeof plugin === 'string' ? resolveConfigPath(config, plugin) : [],
+    );
+    const pluginFiles = [...(configPlugins ?? []), ...(options.plugin ?? [])].filter((path) =>
+      getFileStatus(path)?.isFile(),
+    );
+    return [...(contents ? [] : [file]), ...includedFiles, ...(config.path ? [config.path] : []), ...pluginFiles];
   }
 
   report(diagnostic: FileDiagnostic): void {

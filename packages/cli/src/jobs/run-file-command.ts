@@ -11,6 +11,8 @@ import { createReporters } from './reporters.ts';
 const MIN_PARALLEL_MILLISECONDS = 1000;
 /** The time for which the main thread processes inputs before it estimates that. */
 const SAMPLE_MILLISECONDS = 100;
+/** Each worker has its own heap. This many keep the process under 400 MB, and `--jobs` may request more. */
+const MAX_DEFAULT_THREAD_COUNT = 5;
 
 async function* processInputs(
   commandName: string,
@@ -24,7 +26,10 @@ async function* processInputs(
     const remainingCount = inputs.length - index;
     const elapsed = (process.uptime() - start) * 1000;
     const isLong = elapsed > SAMPLE_MILLISECONDS && (elapsed / index) * remainingCount > MIN_PARALLEL_MILLISECONDS;
-    const threadCount = Math.min(jobs ?? (isLong ? availableParallelism() : 1), remainingCount);
+    const threadCount = Math.min(
+      jobs ?? (isLong ? Math.min(availableParallelism(), MAX_DEFAULT_THREAD_COUNT) : 1),
+      remainingCount,
+    );
     if (threadCount > 1) {
       const { runOnWorkers } = await import('./worker-pool.ts');
       return yield* runOnWorkers(commandName, session.options, inputs.slice(index), threadCount, inputs.length);
