@@ -14,7 +14,7 @@ const [INTEL, NAK] = [readExpected('intel'), readExpected('nak')];
 const COST_PATTERNS = {
   controlBarriers: /^(barrier|bar\.sync)$/,
   fences: /^(fence|membar)/,
-  deviceFences: /^fence:(ugm|tgm):tile|^membar\.sc\.gpu$/,
+  deviceFences: /:tile:|^membar\.sc\.gpu$/,
   stalls: /^stall$/,
   waits: /^wait-all$/,
   convergenceBarriers: /^bssy$/,

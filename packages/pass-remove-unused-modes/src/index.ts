@@ -2,7 +2,7 @@
  * Removes from barriers the memory modes that a shader never accesses.
  * @module @fenceline/pass-remove-unused-modes
  */
-import { type Barrier, BUFFER_MODES, NO_MODES, type Pass } from '@fenceline/ir';
+import { type Barrier, BUFFER_MODES, getNarrowerScope, NO_MODES, type Pass } from '@fenceline/ir';
 
 /** Other stages read the outputs and the task payload, so those always stay. */
 const REMOVABLE_MODES = BUFFER_MODES.union(['image', 'shared']);
@@ -36,9 +36,14 @@ export const removeUnusedModes: Pass = {
       const message = `the shader never accesses ${barrier.modes.intersection(unusedModes)}`;
       report({ severity: 'remark', rule: 'unused-mode', message, instruction: barrier.instruction });
       const modes = barrier.modes.difference(unusedModes);
-      if (!modes.isEmpty) barrier.modes = modes;
-      else if (barrier.isControlBarrier) barrier.clearMemoryPart();
+      barrier.modes = modes;
+      if (!modes.isEmpty) continue;
+      if (barrier.isControlBarrier) barrier.clearMemoryPart();
       else barrier.remove();
+    }
+    // Workgroup memory is invisible outside the workgroup, so a wider scope only costs a cache flush.
+    for (const barrier of barriers.filter(({ modes }) => modes.equals(['shared']))) {
+      barrier.memoryScope = getNarrowerScope(barrier.memoryScope, 'workgroup');
     }
   },
 };

@@ -27,3 +27,12 @@ test('leaves every mode beside an operation with unknown effects', () => {
     createKernel(`${formatFence('image')}\nopaque_operation`),
   );
 });
+
+test.each(['shared', 'shared|image'])(
+  'caps a fence on %s at workgroup scope when only workgroup memory is used',
+  (modes) => {
+    const load = '%all: array<u32,256> = Load %tile';
+    const after = formatFence('shared').replace('device', 'workgroup');
+    tester.expectChange(createKernel(`${load}\n${formatFence(modes)}`), createKernel(`${load}\n${after}`));
+  },
+);
