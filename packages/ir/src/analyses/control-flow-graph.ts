@@ -9,28 +9,39 @@ export class ControlFlowGraph {
   readonly blocks: readonly Block[];
   /** The reachable blocks, each before its successors except along back edges. */
   readonly reversePostorder: readonly Block[];
-  private readonly indices = new Map<Block, number>();
   private readonly successors: Block[][];
   private readonly predecessors: Block[][];
   private readonly reachable: Uint8Array;
+  #indices: Map<Block, number> | undefined;
 
   /** Computes the graph. Passes request the analysis `control-flow-graph`. */
   constructor({ blocks }: ShaderFunction) {
     this.blocks = blocks;
-    blocks.forEach((block, index) => this.indices.set(block, index));
+    blocks.forEach((block, index) => (block.indexHint = index));
     this.successors = blocks.map((block) => block.getSuccessors());
     this.predecessors = blocks.map(() => []);
     blocks.forEach((block, index) => {
       for (const successor of this.successors[index]!) this.predecessors[this.getIndex(successor)]!.push(block);
     });
-    this.reversePostorder = getPostorder(blocks.slice(0, 1), (block) => this.getSuccessors(block)).reverse();
     this.reachable = new Uint8Array(blocks.length);
-    for (const block of this.reversePostorder) this.reachable[this.getIndex(block)] = 1;
+    const markReachable = (block: Block): boolean => {
+      if (this.isReachable(block)) return false;
+      this.reachable[block.indexHint] = 1;
+      return true;
+    };
+    this.reversePostorder = getPostorder(
+      blocks.slice(0, 1),
+      (block) => this.getSuccessors(block),
+      markReachable,
+    ).reverse();
   }
 
   /** Returns the position of `block` in {@link blocks}. */
   getIndex(block: Block): number {
-    const index = this.indices.get(block);
+    if (this.blocks[block.indexHint] === block) return block.indexHint;
+    // A newer graph of the function has renumbered the blocks.
+    this.#indices ??= new Map(this.blocks.map((member, index) => [member, index]));
+    const index = this.#indices.get(block);
     if (index === undefined) throw new RangeError(`block %${block.label.id} is not in this control-flow graph`);
     return index;
   }

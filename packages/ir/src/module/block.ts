@@ -18,6 +18,8 @@ export class Block extends InstructionList {
   previousBlock: Block | undefined;
   /** The block after this one in layout order. */
   nextBlock: Block | undefined;
+  /** @internal The block's index in the latest control-flow graph, which saves that graph a lookup. */
+  indexHint: number;
 
   /** Creates a block outside the layout order. Passes use {@link ShaderFunction.createBlock}. */
   constructor(owner: ShaderFunction, label: Instruction) {
@@ -27,6 +29,7 @@ export class Block extends InstructionList {
     this.merge = undefined;
     this.previousBlock = undefined;
     this.nextBlock = undefined;
+    this.indexHint = 0;
     label.parent = this;
   }
 

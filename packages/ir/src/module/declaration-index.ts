@@ -14,9 +14,19 @@ export function isUndecorated(instruction: Instruction): boolean {
   return instruction.annotations?.every(({ opcode }) => opcode === 'Name') ?? true;
 }
 
+function computeHash(opcode: string, type: Instruction | undefined, operands: readonly Operand[]): number {
+  let hash = opcode.length + 32 * (type?.id ?? 0);
+  for (const operand of operands) {
+    const word = typeof operand === 'object' ? operand.id : typeof operand === 'number' ? operand : operand.length;
+    hash = Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) ^ word;
+  }
+  return (hash ^ (hash >>> 16)) & 0x3fffffff;
+}
+
 /** Finds the first undecorated type or constant with given operands. Built on first use, and extended on demand. */
 export class DeclarationIndex {
-  private readonly declarations = new Map<string, Instruction>();
+  /** A declaration may be removed, changed or decorated after it is indexed, so each lookup checks its candidates. */
+  private readonly candidatesByHash = new Map<number, Instruction[]>();
   private lastIndexed: Instruction | undefined = undefined;
 
   /** Creates an empty index of `module`. */
@@ -25,16 +35,14 @@ export class DeclarationIndex {
   /** Finds the declaration, if the module has it. */
   find(opcode: string, type: Instruction | undefined, operands: readonly Operand[]): Instruction | undefined {
     this.indexNewDeclarations();
-    const key = getDeclarationKey(opcode, type, operands);
-    const found = this.declarations.get(key);
-    if (!found) return undefined;
-    const isUnchanged = found.type === type && operands.every((operand, index) => found.operands[index] === operand);
-    if (!found.isRemoved && isUnchanged && isUndecorated(found)) return found;
-    // The module may still hold a duplicate, and declaring a scalar type twice is invalid.
-    this.declarations.clear();
-    this.lastIndexed = undefined;
-    this.indexNewDeclarations();
-    return this.declarations.get(key);
+    const isMatch = (candidate: Instruction): boolean =>
+      candidate.opcode === opcode &&
+      candidate.type === type &&
+      candidate.operands.length === operands.length &&
+      operands.every((operand, index) => candidate.operands[index] === operand) &&
+      !candidate.isRemoved &&
+      isUndecorated(candidate);
+    return this.candidatesByHash.get(computeHash(opcode, type, operands))?.find(isMatch);
   }
 
   /** Finds the declaration, or appends it to the module. */
@@ -43,14 +51,16 @@ export class DeclarationIndex {
   }
 
   private indexNewDeclarations(): void {
-    if (this.lastIndexed?.isRemoved) this.lastIndexed = undefined;
+    // A removed instruction keeps its `previous`, which leads back into the list.
+    while (this.lastIndexed?.isRemoved) this.lastIndexed = this.lastIndexed.previous;
     let instruction = this.lastIndexed ? this.lastIndexed.next : this.module.sections.globals.first;
     for (; instruction; instruction = instruction.next) {
       this.lastIndexed = instruction;
-      if (instruction.opcode === 'Variable' || instruction.opcode === 'ExtInst' || !isUndecorated(instruction))
-        continue;
-      const key = getDeclarationKey(instruction.opcode, instruction.type, instruction.operands);
-      if (this.declarations.get(key)?.isRemoved ?? true) this.declarations.set(key, instruction);
+      if (instruction.opcode === 'Variable' || instruction.opcode === 'ExtInst') continue;
+      const hash = computeHash(instruction.opcode, instruction.type, instruction.operands);
+      const candidates = this.candidatesByHash.get(hash);
+      if (candidates) candidates.push(instruction);
+      else this.candidatesByHash.set(hash, [instruction]);
     }
   }
 }
