@@ -58,14 +58,15 @@ export const allPipeline: Pipeline = {
           repeat: [
             varsToSsa,
             foldConstants,
+            simplifyControlFlow,
+            // These two create access chains and copies, which the next two clean up in the same iteration.
+            combineStores,
+            loadStoreVectorize,
             eliminateCommonSubexpressions,
             copyPropVars,
             { pass: deadWriteVars, options: { unreadVariables: true } },
-            combineStores,
-            loadStoreVectorize,
             { point: 'optimization-loop' },
             eliminateDeadCode,
-            simplifyControlFlow,
           ],
         },
         inferAccess,
