@@ -28,12 +28,15 @@ function isRootDeclaration(declaration: Instruction): boolean {
 
 /** Returns the variable that `instruction` stores to, if only this invocation can read it. */
 function findStoredVariable(instruction: Instruction): Instruction | undefined {
-  if (instruction.opcode !== 'Store') return undefined;
+  if (instruction.opcode !== 'Store' && instruction.opcode !== 'CopyMemory') return undefined;
   const pointer = instruction.getOperand(0);
   const storageClass = getStorageClass(pointer);
   if (storageClass !== 'Function' && storageClass !== 'Private') return undefined;
   const root = getPointerRoot(pointer);
-  const isPlain = (instruction.operands.length === 2 && !root.annotations) || !instruction.asMemoryAccess()!.isVolatile;
+  const isBareStore = instruction.opcode === 'Store' && instruction.operands.length === 2 && !root.annotations;
+  const isPlain =
+    isBareStore ||
+    instruction.getMemoryAccesses().every((access) => !access.isVolatile && access.visibleScope === 'none');
   return root.opcode === 'Variable' && isPlain ? root : undefined;
 }
 

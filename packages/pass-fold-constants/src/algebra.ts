@@ -128,6 +128,9 @@ export function simplifyAlgebra(instruction: Instruction, folder: ConstantFolder
         : undefined;
     }
     default: {
+      const left = instruction.operands[0];
+      const right = instruction.operands[1];
+      if (left !== right && !isFixedConstant(left) && !isFixedConstant(right)) return undefined;
       const identities = IDENTITIES.get(instruction.opcode);
       return identities && simplifyBinary(instruction, identities, folder);
     }

@@ -1,4 +1,10 @@
-import { ConstantEvaluator, type ConstantValue, declareConstant, getScalarFormat } from '@fenceline/analysis';
+import {
+  ConstantEvaluator,
+  type ConstantValue,
+  declareConstant,
+  getScalarFormat,
+  toCanonicalScalar,
+} from '@fenceline/analysis';
 import type { Instruction, Operand, Scalar, ShaderModule } from '@fenceline/ir';
 
 /** Whether `operand` is a constant that no specialisation can change. */
@@ -23,9 +29,15 @@ function hasOnlyFixedOperands({ operands }: Instruction, startIndex: number): bo
   return operands.length > startIndex;
 }
 
+function containsScalar(value: ConstantValue, scalar: number): boolean {
+  return typeof value === 'object'
+    ? value.some((element) => containsScalar(element, scalar))
+    : Object.is(value, scalar);
+}
+
 /** A JavaScript number does not keep the payload of a NaN. */
 function containsNaN(value: ConstantValue): boolean {
-  return typeof value === 'object' ? value.some(containsNaN) : Number.isNaN(value);
+  return containsScalar(value, NaN);
 }
 
 /** Evaluates operations on the constants of one module. */
@@ -40,11 +52,16 @@ export class ConstantFolder {
     if (!hasOnlyFixedOperands(instruction, instruction.opcode === 'ExtInst' ? 2 : 0)) return undefined;
     if (!this.allowsConstants(type)) return undefined;
     const { status, value } = this.evaluator.foldInstruction(instruction);
-    return status === 'exact' && !containsNaN(value) ? declareConstant(type, value) : undefined;
+    if (status !== 'exact' || containsNaN(value) || this.mayDifferOnDevice(instruction, value)) return undefined;
+    return declareConstant(type, value);
   }
 
   /** Returns the value that every component of the integer or boolean `value` has, sign-extended, if it is constant. */
   getSplat(value: Instruction): Scalar | undefined {
+    // Most constants are scalars of at most 32 bits, which need no evaluator.
+    if (value.opcode === 'Constant' && value.operands.length === 1) {
+      return toCanonicalScalar(value.type!, value.getLiteral(0));
+    }
     const scalars = isFixedConstant(value) ? this.evaluator.getScalars(value) : undefined;
     if (!scalars?.every((scalar) => scalar === scalars[0])) return undefined;
     const [first] = scalars;
@@ -64,12 +81,22 @@ export class ConstantFolder {
         declaration.rewrite('ConstantComposite', declaration.operands);
       } else if (declaration.opcode === 'SpecConstantOp' && hasOnlyFixedOperands(declaration, 1)) {
         const value = this.evaluator.getValue(declaration);
-        // The elements of a new composite would be declared after it.
-        if (value === undefined || typeof value === 'object' || containsNaN(value)) continue;
+        // The elements of a new composite would be declared after it, and the device decides how a float rounds.
+        if (value === undefined || typeof value === 'object' || declaration.type!.opcode === 'TypeFloat') continue;
         const constant = declareConstant(declaration.type!, value);
         declaration.rewrite(constant.definition, constant.operands.slice());
       }
     }
+  }
+
+  /** The evaluator follows IEEE 754, but a device may ignore the sign of a zero, and may round toward zero. */
+  private mayDifferOnDevice(instruction: Instruction, result: ConstantValue): boolean {
+    const { opcode, glslOpcode } = instruction;
+    if (opcode === 'Bitcast' || opcode === 'Select') return false;
+    const operands = instruction.getIdOperands(glslOpcode ? 2 : 0).map((operand) => this.evaluator.getValue(operand)!);
+    if (containsScalar([result, ...operands], -0) || glslOpcode === 'PackHalf2x16') return true;
+    if (opcode === 'FConvert' || opcode === 'QuantizeToF16') return String(result) !== String(operands[0]);
+    return getScalarFormat(instruction.type!).kind === 'float' && this.module.hasCapability('RoundingModeRTZ');
   }
 
   /** A type that only a storage capability enables can have no constants. */

@@ -14,11 +14,17 @@ function hasEarlyExit(header: Block, graph: ControlFlowGraph, structure: Structu
     );
 }
 
+/** Whether `block` heads a switch that has only a default case and several breaks, as early returns leave it. */
+function isBreakableScope(block: Block, graph: ControlFlowGraph): boolean {
+  if (block.last!.operands.length !== 2 || !block.mergeBlock) return false;
+  return graph.getPredecessors(block.mergeBlock).filter((predecessor) => graph.isReachable(predecessor)).length > 1;
+}
+
 /** Removes the edges that constant conditions never take. Blocks may become unreachable. */
 export function foldBranches(target: ShaderFunction, analyses: AnalysisProvider): void {
-  const blocks = target.blocks.filter((block) => findTakenTarget(block.last!));
-  if (blocks.length === 0) return;
   const graph = analyses.get('control-flow-graph', target);
+  const blocks = target.blocks.filter((block) => findTakenTarget(block.last!) && !isBreakableScope(block, graph));
+  if (blocks.length === 0) return;
   const structure = analyses.get('structure', target);
   const continueBlocks = findContinueBlocks(target);
   const headersWithEarlyExit = new Set(

@@ -3,6 +3,7 @@ import {
   type AnalysisProvider,
   type Block,
   Builder,
+  type ControlFlowGraph,
   getPostorder,
   type Instruction,
   type ShaderFunction,
@@ -44,9 +45,21 @@ function removeStaleOperands(user: Instruction, predecessors: ReadonlySet<unknow
   });
 }
 
+/** Whether some block is unreachable, other than an empty merge block. */
+function hasUnreachableCode(graph: ControlFlowGraph): boolean {
+  const { blocks, reversePostorder } = graph;
+  const isEmptyMerge = (block: Block | undefined): boolean =>
+    block?.first!.opcode === 'Unreachable' && !graph.isReachable(block);
+  if (reversePostorder.length === blocks.length) return false;
+  return (
+    reversePostorder.length + reversePostorder.filter(({ mergeBlock }) => isEmptyMerge(mergeBlock)).length <
+    blocks.length
+  );
+}
+
 /** Removes unreachable blocks. Those that a merge instruction names stay, empty. */
 export function removeUnreachableBlocks(target: ShaderFunction, analyses: AnalysisProvider): void {
-  if (analyses.get('control-flow-graph', target).reversePostorder.length === target.blocks.length) return;
+  if (!hasUnreachableCode(analyses.get('control-flow-graph', target))) return;
   const keptBlocks = findKeptBlocks(target);
   const mergeBlocks = new Set([...keptBlocks].map((block) => block.mergeBlock));
   const headersByContinueTarget = new Map([...keptBlocks].map((block) => [block.continueTarget, block]));

@@ -22,6 +22,18 @@ function findBreakableConstruct(construct: Construct): Construct | undefined {
   return current;
 }
 
+/** Removes the debug records with the extended opcode `name` from `block`, and returns them. */
+function takeDebugRecords(block: Block, name: string): Instruction[] {
+  const taken: Instruction[] = [];
+  const visit = (holder: Instruction): void => {
+    for (const record of holder.debugRecords ?? []) if (record.operands[1] === name) taken.push(record);
+    holder.debugRecords = holder.debugRecords?.filter((record) => record.operands[1] !== name);
+  };
+  block.forEach(visit);
+  if (block.merge) visit(block.merge);
+  return taken;
+}
+
 /**
  * Wraps a function's body in a switch with only a default case, so that a return becomes a break. One inside a loop or
  * a switch sets a flag and leaves that construct, and a test of the flag behind it continues outward.
@@ -117,7 +129,10 @@ class ReturnMerger {
     const entryBlock = this.target.entryBlock!;
     const body = entryBlock.splitBefore(entryBlock.firstStatement);
     const builder = this.builder.setCursorAtEnd(entryBlock);
-    builder.create('SelectionMerge', undefined, [this.exitBlock.label, 0]);
+    const merge = builder.create('SelectionMerge', undefined, [this.exitBlock.label, 0]);
+    // This record must stay in the entry block.
+    const definitions = takeDebugRecords(body, 'DebugFunctionDefinition');
+    if (definitions.length > 0) merge.debugRecords = definitions;
     builder.create('Switch', undefined, [builder.constants.getUint(0), body.label]);
   }
 
@@ -126,6 +141,8 @@ class ReturnMerger {
     const { blocks } = analyses.get('structure', target);
     for (let index = 1; index < blocks.length; index++) target.moveBlock(blocks[index]!, blocks[index - 1]!);
     repairDominance(target, analyses);
+    // The value of such a record may no longer dominate it.
+    for (const block of blocks) takeDebugRecords(block, 'DebugValue');
   }
 }
 

@@ -1,4 +1,12 @@
-import type { AnalysisProvider, Instruction, Opcode, ShaderFunction, ShaderModule } from '@fenceline/ir';
+import {
+  type AnalysisProvider,
+  Builder,
+  getPointeeType,
+  type Instruction,
+  type Opcode,
+  type ShaderFunction,
+  type ShaderModule,
+} from '@fenceline/ir';
 import { AccessRewriter, recordAccess } from './access-rewriter.ts';
 import { SsaConstruction } from './construction.ts';
 import type { Slot } from './slot.ts';
@@ -64,11 +72,25 @@ class FunctionPromotion {
     for (let block = this.target.entryBlock; block !== undefined; block = block.nextBlock) {
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
         if (instruction.opcode === 'Phi') phis.push(instruction);
+        else if (instruction.opcode === 'CopyMemory') this.visitCopy(instruction);
         else this.visitOperands(instruction);
       }
     }
     // Only a phi can use a pointer before its definition.
     for (const phi of phis) this.visitOperands(phi);
+  }
+
+  /** Splits a plain copy from or to a candidate into a load and a store. */
+  private visitCopy(copy: Instruction): void {
+    const [destination, source] = copy.getIdOperands() as [Instruction, Instruction];
+    const type = getPointeeType(source);
+    const isPlain = copy.operands.length === 2 && type !== undefined && type === getPointeeType(destination);
+    if (isPlain && (this.partsById[destination.id] ?? this.partsById[source.id])) {
+      const load = new Builder(this.target.module).setCursorBefore(copy).createLoad(source);
+      copy.rewrite('Store', [destination, load]);
+      this.visitOperands(load);
+    }
+    this.visitOperands(copy);
   }
 
   private visitOperands(user: Instruction): void {

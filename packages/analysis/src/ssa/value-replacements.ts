@@ -7,13 +7,11 @@ export function isNonUniform(instruction: Instruction): boolean {
 
 /** Collects replacements of values and applies them in one walk, which is cheaper than building use lists. */
 export class ValueReplacements {
-  private readonly replacementsById: (Instruction | undefined)[];
+  private replacementsById: (Instruction | undefined)[] = [];
   private hasUnappliedEntries = false;
 
   /** Creates an empty table for the values of `module`. */
-  constructor(module: ShaderModule) {
-    this.replacementsById = new Array<Instruction | undefined>(module.idBound);
-  }
+  constructor(private readonly module: ShaderModule) {}
 
   /** Removes `instruction` in favour of `value`. It stays, as a copy, if only it is decorated `NonUniform`. */
   replace(instruction: Instruction, value: Instruction): void {
@@ -21,6 +19,7 @@ export class ValueReplacements {
       if (instruction.opcode !== 'CopyObject') instruction.rewrite('CopyObject', [value]);
       return;
     }
+    if (this.replacementsById.length === 0) this.replacementsById = new Array(this.module.idBound);
     // A write past the end would make the array a dictionary.
     while (this.replacementsById.length <= instruction.id) this.replacementsById.push(undefined);
     this.replacementsById[instruction.id] = value;
