@@ -61,7 +61,7 @@ const KERNELS = {
     '',
     `int a = -7; uint b = 0xfffffff0u; float zero = -0.0, third = 3.0, big = 16777216.0; ivec2 v = ivec2(a, 5);
      x += uint(a / 2) + uint(a >> 1) + (b + 32u) * (b >> 28) + uint(abs(v.yx * a).y) + uint(int(x) + 0) + ((x + b) + 17u);
-     x ^= floatBitsToUint(zero * third) ^ floatBitsToUint(big + 1.0) ^ floatBitsToUint(float(x & 1u) * zero + zero);`,
+     x ^= floatBitsToUint(big * third) ^ floatBitsToUint(big + 1.0) ^ floatBitsToUint(float(x & 1u) * zero + zero);`,
   ),
 };
 
