@@ -21,6 +21,7 @@ export class OperandKind {
   readonly isOptional: boolean;
   /** Whether the operand may repeat. */
   readonly isRepeated: boolean;
+  private readonly foundEnumerants = new Map<string | number, Enumerant>();
   private lastFound: Enumerant | undefined = undefined;
   private parsedEnumerants: Map<string | number, Enumerant> | undefined = undefined;
 
@@ -34,29 +35,46 @@ export class OperandKind {
 
   /** The members of an `enum` or a `mask`, by name and by number. */
   get enumerants(): ReadonlyMap<string | number, Enumerant> {
-    return (this.parsedEnumerants ??= parseEnumerants(
-      VALUE_ENUMERATION_ROWS[this.name] ?? BIT_ENUMERATION_ROWS[this.name],
-    ));
+    return (this.parsedEnumerants ??= parseEnumerants(this.rows));
   }
 
   /** Finds a member by name or by number. A reader asks for the same one several times in a row. */
   findEnumerant(key: string | number): Enumerant | undefined {
     const last = this.lastFound;
     if (last !== undefined && (typeof key === 'number' ? last.value === key : last.name === key)) return last;
-    return (this.lastFound = this.enumerants.get(key));
+    let found = this.foundEnumerants.get(key);
+    // A module uses a few of the hundreds of rows, so parsing only those keeps start-up short.
+    if (!found && (found = searchEnumerant(this.rows, key))) this.foundEnumerants.set(key, found);
+    return (this.lastFound = found);
+  }
+
+  private get rows(): string | undefined {
+    return VALUE_ENUMERATION_ROWS[this.name] ?? BIT_ENUMERATION_ROWS[this.name];
   }
 }
 
 const kindsByEntry = new Map<string, OperandKind>();
 
+function parseEnumerant(row: string): Enumerant {
+  const [name, value, ...parameters] = row.split(' ');
+  return { name: internString(name!), value: Number(value), parameters: parameters.map(getOperandKind) };
+}
+
 function parseEnumerants(rows: string | undefined): Map<string | number, Enumerant> {
   const enumerants = new Map<string | number, Enumerant>();
-  for (const row of rows?.split(';') ?? []) {
-    const [name, value, ...parameters] = row.split(' ');
-    const enumerant = { name: internString(name!), value: Number(value), parameters: parameters.map(getOperandKind) };
+  for (const enumerant of rows?.split(';').map(parseEnumerant) ?? []) {
     enumerants.set(enumerant.name, enumerant).set(enumerant.value, enumerant);
   }
   return enumerants;
+}
+
+function searchEnumerant(rows: string | undefined, key: string | number): Enumerant | undefined {
+  const text = `;${rows ?? ''};`;
+  const patterns = typeof key === 'number' ? [` ${key};`, ` ${key} `] : [`;${key} `];
+  const index = Math.max(...patterns.map((pattern) => text.lastIndexOf(pattern)));
+  if (index < 0) return undefined;
+  const enumerant = parseEnumerant(text.slice(text.lastIndexOf(';', index) + 1, text.indexOf(';', index + 1)));
+  return enumerant.name === key || enumerant.value === key ? enumerant : undefined;
 }
 
 function getCategory(name: string): OperandKind['category'] {
