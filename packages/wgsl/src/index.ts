@@ -1,6 +1,6 @@
 /**
  * The WGSL front end: text to IR, the uniformity analysis, and barrier edits back to text.
- * @packageDocumentation
+ * @module @fenceline/wgsl
  */
 export { insertWgslBarrier, type InsertBarrierOptions } from './editing/insert-barrier.ts';
 export type { SourceMap, WgslOutput } from './editing/source-editor.ts';

@@ -76,6 +76,14 @@ export class ConstantPool {
     return this.getFromWords(type, encodeScalar(type, value));
   }
 
+  /** Returns the constant of the scalar or vector type `type` whose components all equal `value`. */
+  getSplat(type: Instruction, value: Scalar): Instruction {
+    const description = type.asType();
+    if (description.kind !== 'vector') return this.getScalar(type, value);
+    const component = this.getScalar(description.element, value);
+    return this.getComposite(type, new Array<Instruction>(description.length).fill(component));
+  }
+
   /** Returns the numeric constant with the literal `words`, low word first. */
   getFromWords(type: Instruction, words: readonly number[]): Instruction {
     return this.declarations.get('Constant', type, words);

@@ -1,14 +1,14 @@
 /** Keeps indices in bounds. A negative index compares as a large unsigned one. */
 import type { Builder, Instruction } from '@fenceline/ir';
 import { ImageOperand } from '../lowering/lower-textures.ts';
-import { getLength, getMatchingType, getSplat } from './splat.ts';
+import { getLength, getMatchingType } from './shapes.ts';
 
 /** Returns `index` limited to less than `count`. Both are scalars, or vectors of one length. */
 function createClampedIndex(builder: Builder, index: Instruction, count: Instruction | number): Instruction {
   const type = getMatchingType(builder, index.type!, builder.types.getUint());
   const knownCount = typeof count === 'number' ? count : count.asInteger();
   if (knownCount === undefined) {
-    const lastIndex = builder.create('ISub', type, [count, getSplat(builder, type, 1)]);
+    const lastIndex = builder.create('ISub', type, [count, builder.constants.getSplat(type, 1)]);
     return builder.createGlsl('UMin', type, [index, lastIndex]);
   }
   const knownIndex = index.asInteger();

@@ -1,5 +1,5 @@
 import type { Builder, Instruction } from '@fenceline/ir';
-import { getMatchingType, getSplat } from './splat.ts';
+import { getMatchingType } from './shapes.ts';
 
 const MIN_INT = -(2 ** 31);
 
@@ -17,10 +17,10 @@ function createSafeDivisor(
 ): Instruction {
   if (!canBeMinusOne(divisor)) return divisor;
   const bool = getMatchingType(builder, type, builder.types.getBool());
-  const isMinimum = builder.create('IEqual', bool, [dividend, getSplat(builder, type, MIN_INT)]);
-  const isMinusOne = builder.create('IEqual', bool, [divisor, getSplat(builder, type, -1)]);
+  const isMinimum = builder.create('IEqual', bool, [dividend, builder.constants.getSplat(type, MIN_INT)]);
+  const isMinusOne = builder.create('IEqual', bool, [divisor, builder.constants.getSplat(type, -1)]);
   const overflows = builder.create('LogicalAnd', bool, [isMinimum, isMinusOne]);
-  return builder.create('Select', type, [overflows, getSplat(builder, type, 1), divisor]);
+  return builder.create('Select', type, [overflows, builder.constants.getSplat(type, 1), divisor]);
 }
 
 /** Defines `SDiv` on overflow, and expands `SRem`, which Vulkan leaves undefined for negative operands. */

@@ -9,12 +9,3 @@ export function getLength(type: Instruction): number {
 export function getMatchingType({ types }: Builder, type: Instruction, scalar: Instruction): Instruction {
   return getLength(type) === 1 ? scalar : types.getVector(scalar, getLength(type));
 }
-
-/** Returns the scalar or vector constant whose components all equal `value`. */
-export function getSplat({ constants }: Builder, type: Instruction, value: number): Instruction {
-  if (getLength(type) === 1) return constants.getScalar(type, value);
-  return constants.getComposite(
-    type,
-    new Array<Instruction>(getLength(type)).fill(constants.getScalar(type.getOperand(0), value)),
-  );
-}
