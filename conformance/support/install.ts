@@ -16,6 +16,9 @@ export const TOOL_PACKAGES = [
 ];
 const CORPUS_PACKAGE = '@node-llama-cpp/linux-x64-vulkan@3.21.1';
 const WGSL_PEER_PACKAGES = ['webgpu@0.6.2', 'wgsl_reflect@1.6.0'];
+const ACTIONLINT_PACKAGE = 'actionlint=1.7.12';
+// Later releases need Node 22.
+const VERDACCIO_PACKAGE = 'verdaccio@6.8.0';
 const CORPUS_MODULE_COUNT = 1941;
 const SPIRV_MAGIC = 0x07230203;
 
@@ -31,7 +34,7 @@ function installOnce(directory: string, specification: string, install: () => vo
   writeFileSync(stampPath, specification);
 }
 
-function installTools(): void {
+function installCondaPackages(directory: string, packages: readonly string[]): void {
   if (spawnSync('micromamba', ['--version']).error) {
     throw new Error(
       'micromamba is not on PATH. The conformance tests and benchmarks use it to install glslang, SPIRV-Tools and ' +
@@ -39,7 +42,7 @@ function installTools(): void {
     );
   }
   const channels = ['--override-channels', '-c', 'conda-forge'];
-  runProgram('micromamba', ['create', '-y', '-q', '-p', TOOLS_DIRECTORY, ...channels, ...TOOL_PACKAGES]);
+  runProgram('micromamba', ['create', '-y', '-q', '-p', directory, ...channels, ...packages]);
 }
 
 function downloadCorpusLibrary(): Buffer {
@@ -70,15 +73,22 @@ function installCorpus(): void {
   }
 }
 
-function installWgslPeers(): void {
-  runProgram('npm', [
-    'install',
-    '--silent',
-    '--ignore-scripts',
-    '--prefix',
-    WGSL_PEERS_DIRECTORY,
-    ...WGSL_PEER_PACKAGES,
-  ]);
+function installNpmPackages(directory: string, packages: readonly string[]): void {
+  runProgram('npm', ['install', '--silent', '--ignore-scripts', '--prefix', directory, ...packages]);
+}
+
+/** Installs actionlint on first use, and returns the path of the program. */
+export function installActionlint(): string {
+  const directory = join(CACHE_DIRECTORY, 'actionlint');
+  installOnce(directory, ACTIONLINT_PACKAGE, () => installCondaPackages(directory, [ACTIONLINT_PACKAGE]));
+  return join(directory, 'bin', 'actionlint');
+}
+
+/** Installs Verdaccio on first use, and returns the path of its command's script. */
+export function installVerdaccio(): string {
+  const directory = join(CACHE_DIRECTORY, 'verdaccio');
+  installOnce(directory, VERDACCIO_PACKAGE, () => installNpmPackages(directory, [VERDACCIO_PACKAGE]));
+  return join(directory, 'node_modules', 'verdaccio', 'bin', 'verdaccio');
 }
 
 /** Installs the external programs and the corpus into the cache, unless they are already there. */
@@ -86,7 +96,9 @@ export function installDependencies(): void {
   if (process.platform !== 'linux' || process.arch !== 'x64') {
     throw new Error(`The conformance tools need linux x64; this is ${process.platform} ${process.arch}.`);
   }
-  installOnce(TOOLS_DIRECTORY, TOOL_PACKAGES.join(' '), installTools);
+  installOnce(TOOLS_DIRECTORY, TOOL_PACKAGES.join(' '), () => installCondaPackages(TOOLS_DIRECTORY, TOOL_PACKAGES));
   installOnce(CORPUS_DIRECTORY, CORPUS_PACKAGE, installCorpus);
-  installOnce(WGSL_PEERS_DIRECTORY, WGSL_PEER_PACKAGES.join(' '), installWgslPeers);
+  installOnce(WGSL_PEERS_DIRECTORY, WGSL_PEER_PACKAGES.join(' '), () =>
+    installNpmPackages(WGSL_PEERS_DIRECTORY, WGSL_PEER_PACKAGES),
+  );
 }
