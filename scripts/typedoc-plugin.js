@@ -1,0 +1,31 @@
+// Shows each package's README on its API page, and names each guide after its first heading.
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { Converter, MinimalSourceFile, normalizePath, ReflectionKind } from 'typedoc';
+
+/** Removes the leading heading from the Markdown `parts` and returns its text. The theme prints the title itself. */
+function extractTitle(parts) {
+  const heading = /^# (.+)\n/.exec(parts[0]?.text ?? '');
+  if (heading) parts[0].text = parts[0].text.slice(heading[0].length);
+  return heading?.[1];
+}
+
+function attachReadme(converter, project, module) {
+  const path = normalizePath(resolve(module.name.replace('@fenceline', 'packages'), 'README.md'));
+  if (!existsSync(path)) return converter.application.logger.error(`${module.name} has no README at ${path}`);
+  module.readme = converter.parseRawComment(
+    new MinimalSourceFile(readFileSync(path, 'utf8'), path),
+    project.files,
+  ).content;
+  extractTitle(module.readme);
+  project.files.registerReflectionPath(path, module);
+  project.files.registerReflectionPath(dirname(path), module);
+}
+
+/** The entry point that typedoc calls. */
+export function load({ converter }) {
+  converter.on(Converter.EVENT_RESOLVE_BEGIN, ({ project }) => {
+    for (const module of project.getChildrenByKind(ReflectionKind.Module)) attachReadme(converter, project, module);
+    for (const document of project.documents ?? []) document.name = extractTitle(document.content) ?? document.name;
+  });
+}
