@@ -12,7 +12,7 @@ function extractTitle(parts) {
 
 function attachReadme(converter, project, module) {
   const path = normalizePath(resolve(module.name.replace('@fenceline', 'packages'), 'README.md'));
-  if (!existsSync(path)) return converter.application.logger.error(`${module.name} has no README at ${path}`);
+  if (!existsSync(path)) return converter.application.logger.warn(`${module.name} has no README at ${path}`);
   module.readme = converter.parseRawComment(
     new MinimalSourceFile(readFileSync(path, 'utf8'), path),
     project.files,
