@@ -8,6 +8,7 @@ import type { Comparison, Suite } from '../suite.ts';
 const PEER_FLAGS = {
   cleanup: ['--ssa-rewrite', '--simplify-instructions', '--eliminate-dead-code-aggressive'],
   all: ['-O'],
+  barriers: ['-O'],
 };
 
 function countInstructions(bytes: Uint8Array): number {
@@ -33,7 +34,7 @@ function comparePipeline(pipeline: keyof typeof PEER_FLAGS, inputs: readonly Uin
   ];
   const throughput = compareThroughput(`Corpus, ${pipeline}`, inputs, tools);
   // `-O` unrolls loops, so its instruction count is not comparable.
-  if (pipeline === 'all') return [throughput];
+  if (pipeline !== 'cleanup') return [throughput];
   const measurements = tools.map(({ tool, isPeer, processInput }) => ({
     tool,
     isPeer,
@@ -46,13 +47,13 @@ function comparePipeline(pipeline: keyof typeof PEER_FLAGS, inputs: readonly Uin
 }
 
 const suite: Suite = {
-  title: 'The pipelines cleanup and all',
+  title: 'The pipelines barriers, cleanup and all',
   method:
     'Each tool reads, optimises and writes every corpus kernel, on one thread and without validation. The peer of ' +
-    `\`cleanup\` is \`${PEER_FLAGS.cleanup.join(' ')}\`, and the peer of \`all\` is \`-O\`.`,
+    `\`cleanup\` is \`${PEER_FLAGS.cleanup.join(' ')}\`, and the peer of the others is \`-O\`.`,
   run({ sampleInputs }) {
     const inputs = sampleInputs(listCorpus()).map((kernel) => kernel.readBytes());
-    return [...comparePipeline('cleanup', inputs), ...comparePipeline('all', inputs)];
+    return (['barriers', 'cleanup', 'all'] as const).flatMap((pipeline) => comparePipeline(pipeline, inputs));
   },
 };
 
