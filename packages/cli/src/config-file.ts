@@ -28,7 +28,13 @@ const OPTIONS_SCHEMA: Schema = {
   distinctBindings: 'boolean',
   jobs: 'number',
 };
-const VARIANT_SCHEMA: Schema = { name: 'string', defines: 'object', spec: 'object' };
+const VARIANT_SCHEMA: Schema = {
+  name: 'string',
+  defines: 'object',
+  spec: 'object',
+  set: 'object',
+  workgroups: 'array',
+};
 
 /** A configuration with the path of its file. Without a file it is empty. */
 export interface LoadedConfig extends Config {

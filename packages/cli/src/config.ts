@@ -11,6 +11,10 @@ export interface Variant {
   readonly defines?: Defines;
   /** The values of specialisation constants or overrides, by id or by name. */
   readonly spec?: SpecializationValues;
+  /** For `check` and `run`, the values of push constants and buffer members by name. */
+  readonly set?: Readonly<Record<string, number | boolean>>;
+  /** For `check` and `run`, the number of workgroups. */
+  readonly workgroups?: readonly [number, number, number];
 }
 
 /** Defaults for the options that all commands share. */

@@ -41,14 +41,19 @@ export async function createPassManager(
   return manager;
 }
 
+/** Lists the passes of `manager` that the user's plugins have added. */
+export function listPluginPasses(manager: PassManager): AnyPass[] {
+  const standardPasses = new PassManager(BUILT_IN_PLUGINS).passes;
+  return manager.passes.filter((pass) => !standardPasses.includes(pass));
+}
+
 /** Warns if `manager` has passes besides the standard ones, and `scheduledNames` includes none of them. */
 export async function warnAboutUnusedPlugins(
   manager: PassManager,
   scheduledNames: readonly string[],
   terminal: Terminal,
 ): Promise<void> {
-  const standardPasses = new PassManager(BUILT_IN_PLUGINS).passes;
-  const names = manager.passes.filter((pass) => !standardPasses.includes(pass)).map(({ name }) => name);
+  const names = listPluginPasses(manager).map(({ name }) => name);
   if (names.length === 0 || names.some((name) => scheduledNames.includes(name))) return;
   const message = `the default pipeline runs no pass of the plugins: name one, as in --passes barriers,${names[0]}`;
   terminal.writeError(await formatDiagnostic({ severity: 'warning', message }, terminal));

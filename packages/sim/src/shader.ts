@@ -1,5 +1,5 @@
 import type { ConstantEvaluator } from '@fenceline/analysis';
-import { type EntryPoint, InputError, type Instruction, type ShaderModule } from '@fenceline/ir';
+import { type Block, type EntryPoint, InputError, type Instruction, type ShaderModule } from '@fenceline/ir';
 import type { DependenceGraph } from './analysis/dependence-graph.ts';
 import type { Layout } from './analysis/layout.ts';
 import { linkProgram } from './compiler/link.ts';
@@ -66,9 +66,9 @@ export class CompiledShader {
     return this.program.blockIndices.has(instruction.block!);
   }
 
-  /** Whether the value of `instruction` is computed. With `addressesOnly`, it then decides an address or a branch. */
-  isLive(instruction: Instruction): boolean {
-    return this.program.isLive(instruction);
+  /** Whether the compiled code tests the condition of `block`: it is not known, and its construct is not skipped. */
+  isBranching(block: Block): boolean {
+    return this.program.branchingBlocks.has(block);
   }
 
   /** Lists the reachable accesses that are checked. */
@@ -110,6 +110,7 @@ export class CompiledShader {
       trace: machine?.log.trace ?? [],
       stepCount: machine?.stepCount ?? 0,
       hasDiscardedAccesses: machine?.detector.hasDiscardedAccesses ?? false,
+      hasAtomicSynchronization: machine?.order.hasAtomicSynchronization ?? false,
       isExecuted: ({ block }) => coverage?.[blockIndices.get(block!) ?? -1] === 1,
     };
   }

@@ -161,6 +161,8 @@ export interface SimulationResult {
   readonly stepCount: number;
   /** Whether an access outside a buffer or an image was discarded, and so not checked. */
   readonly hasDiscardedAccesses: boolean;
+  /** Whether an invocation acquired anything through an atomic read, which another schedule might not. */
+  readonly hasAtomicSynchronization: boolean;
   /** Whether some invocation entered the block of `instruction`. */
   isExecuted(instruction: Instruction): boolean;
 }

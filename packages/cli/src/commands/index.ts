@@ -7,6 +7,10 @@ interface CommandEntry {
 
 /** The commands. Only the selected one is loaded. */
 export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
+  check: {
+    description: 'find races and divergent barriers',
+    load: async () => (await import('./check.ts')).checkCommand,
+  },
   opt: {
     description: 'run a pipeline of passes',
     load: async () => (await import('./opt.ts')).optCommand,
@@ -22,6 +26,10 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   print: {
     description: 'print the text form',
     load: async () => (await import('./print.ts')).printCommand,
+  },
+  run: {
+    description: 'simulate one dispatch',
+    load: async () => (await import('./run.ts')).runCommand,
   },
   passes: {
     description: 'list the passes with their options, the pipelines and the targets',

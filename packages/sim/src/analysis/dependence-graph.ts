@@ -80,6 +80,13 @@ export class DependenceGraph {
     return [...nodes].filter((node): node is Instruction => !(node instanceof MemoryClass));
   }
 
+  /** Returns the blocks that branch to `block`, or that call the function which it starts. */
+  getPredecessors(block: Block): readonly Block[] {
+    if (block !== block.function.entryBlock)
+      return this.analyses.get('control-flow-graph', block.function).getPredecessors(block);
+    return this.callers.get(block.function)?.map((caller) => caller.block!) ?? [];
+  }
+
   /** Returns the operands that decide which memory `instruction` accesses. */
   getAddressOperands(instruction: Instruction): Instruction[] {
     const accesses = this.memory.accesses.get(instruction);
@@ -104,7 +111,7 @@ export class DependenceGraph {
     return [...guards];
   }
 
-  /** @internal Returns the conditions that select an arm of `construct`, or that may leave a loop. */
+  /** Returns the conditions that select an arm of `construct`, or that may leave a loop. */
   getConditions(construct: Construct): Instruction[] {
     if (construct.kind !== 'loop')
       return [getCondition(construct.header)].filter((condition) => condition !== undefined);

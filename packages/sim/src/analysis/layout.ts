@@ -145,7 +145,8 @@ export function nameElement(
       const memberName = getMemberName(current.type, index);
       if (!element && memberName === String(index)) element = name = `%${variable?.id}`;
       name ||= memberName;
-      element += `${element && '.'}${memberName}`;
+      // A front end may wrap a variable in a block whose only member has the same name.
+      if (element !== memberName) element += `${element && '.'}${memberName}`;
       offset -= current.members[index]?.offset ?? 0;
       current = current.members[index]?.layout;
     } else {

@@ -113,6 +113,7 @@ export class FunctionCompiler {
     const condition = this.frame.getTerm(terminator.getOperand(0));
     const [whenTrue, whenFalse] = [terminator.getBlock(1), terminator.getBlock(2)];
     if (typeof condition !== 'string') return this.emitJump(block, condition ? whenTrue : whenFalse);
+    this.program.branchingBlocks.add(block);
     // The jump to the nearer block comes last, where it may fall through.
     const isTrueNext = this.indices.get(whenTrue) === this.indices.get(block)! + 1;
     this.frame.writer.emit(`if(${isTrueNext ? '!' : ''}${condition}){`);
@@ -137,6 +138,7 @@ export class FunctionCompiler {
     }
     if (typeof selector !== 'string' || cases.size === 0)
       return this.emitJump(block, cases.get(selector) ?? terminator.getBlock(1));
+    this.program.branchingBlocks.add(block);
     writer.emit(`switch(${selector}){`);
     for (const [value, successor] of cases) {
       writer.emit(`case ${formatTerm(value)}:`);

@@ -45,6 +45,8 @@ export class Program {
   readonly functions = new Set<ShaderFunction>();
   /** The coverage index of each block that is not dead under the specialisation. */
   readonly blockIndices = new Map<Block, number>();
+  /** The blocks whose condition is tested at run time. */
+  readonly branchingBlocks = new Set<Block>();
   readonly builtIns: Executable['builtIns'][number][] = [];
   /** The initial contents of private variables, by first cell. */
   readonly initializers = new Map<number, readonly Scalar[]>();

@@ -17,6 +17,7 @@ export type ReleaseSequence = Map<number, Clock>[];
 export class HappensBefore {
   /** The time of accesses now. Each release advances it. */
   time = 1;
+  hasAtomicSynchronization = false;
 
   constructor(
     readonly clocks: ClockSpace,
@@ -62,6 +63,7 @@ export class HappensBefore {
       for (let level = 0; level <= site.level; level++) {
         const clock = clocks.get(this.clocks.getKey(invocation.id, level));
         if (!clock) continue;
+        this.hasAtomicSynchronization = true;
         if (level <= ordering.acquireLevel) this.learn(invocation, state, clock);
         else state.pending[level] = this.clocks.join(state.pending[level]!, clock);
       }

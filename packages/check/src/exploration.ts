@@ -1,0 +1,256 @@
+import type { Block, Instruction } from '@fenceline/ir';
+import { type Dispatch, getCondition, type SimulationResult, type Violation } from '@fenceline/sim';
+import { CONTENTS, type Contents, type Guess } from './guess.ts';
+import type { Parameter } from './inputs.ts';
+import type { Influences, Subject } from './subject.ts';
+
+/** One simulated dispatch. */
+export interface Run {
+  readonly guess: Guess;
+  readonly dispatch: Dispatch;
+  readonly result: SimulationResult;
+}
+
+// Budgets are counted in runs and steps, so that the verdict does not depend on the machine.
+const STEPS_PER_GUESSED_RUN = 400_000;
+const BARRIER_BUDGET = { runCount: 48, stepCount: 4_000_000 };
+const ACCESS_BUDGET = { runCount: 12, stepCount: 400_000 };
+const AVOIDANCE_BUDGET = { runCount: 24, stepCount: 1_000_000 };
+const SHRINK_FACTOR = 4;
+const MAX_MUTATED_INPUT_COUNT = 8;
+
+type Budget = typeof BARRIER_BUDGET;
+
+/** Returns a key that the violations of one kind between the same instructions share. */
+export function getViolationKey(
+  { kind, participants }: Violation,
+  getIndex: (instruction: Instruction) => number,
+): string {
+  const isRemote = participants[0]!.workgroup !== participants.at(-1)!.workgroup;
+  return `${kind} ${isRemote} ${participants.map(({ instruction }) => getIndex(instruction)).sort()}`;
+}
+
+function setValue(guess: Guess, parameter: Parameter, value: number): Guess {
+  return { ...guess, values: new Map(guess.values).set(parameter, value) };
+}
+
+/** Runs an entry point on guessed inputs, and steers them to the barriers and accesses that no run has reached. */
+export class Exploration {
+  readonly runs: Run[] = [];
+  /** The run that a limit or an unsupported operation has ended for good. */
+  failure: Run | undefined;
+  private readonly guessKeys = new Set<string>();
+  private readonly loopInfluences: Influences;
+  private stepCount = 0;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly deadline: number,
+  ) {
+    const { dependences } = subject.shader;
+    const loops = dependences.functions.flatMap((target) =>
+      dependences.getStructure(target).constructs.filter(({ kind }) => kind === 'loop'),
+    );
+    const conditions = new Set(subject.conditions);
+    this.loopInfluences = subject.findInfluences(
+      loops.flatMap((loop) => dependences.getConditions(loop)).filter((condition) => conditions.has(condition)),
+    );
+  }
+
+  /** Makes the runs that every check makes, and then those that coverage needs. */
+  explore(): void {
+    const { factory, influences, subgroupSizes, sources, barriers, accesses } = this.subject;
+    const [subgroupSize, ...otherSizes] = subgroupSizes as [number, ...number[]];
+    const hasData = influences.resources.length > 0;
+    const hasSizes =
+      influences.parameters.length > 0 ||
+      influences.resources.some((resource) => resource.isLengthQueried || resource.imageType);
+    const hasAtomics = sources.some(({ opcode }) => opcode.startsWith('Atomic'));
+    const first = this.runToCompletion(factory.createGuess(factory.alignedSize, 'random', subgroupSize));
+    for (const size of otherSizes) this.runToCompletion({ ...first.guess, subgroupSize: size });
+    if (hasData || hasSizes || hasAtomics)
+      this.runToCompletion(factory.createGuess(factory.raggedSize, 'permutation', subgroupSize, 'reverse'));
+    if (hasData)
+      this.runToCompletion({ ...first.guess, contents: factory.createGuess(0, 'small', subgroupSize).contents });
+    this.steer(barriers, BARRIER_BUDGET);
+    this.steer(accesses, ACCESS_BUDGET);
+  }
+
+  /** Whether some run has executed `instruction`. */
+  isCovered(instruction: Instruction): boolean {
+    return this.runs.some(({ result }) => result.isExecuted(instruction));
+  }
+
+  /** Changes `influences` one at a time, from the guess of `run`, while that makes `countFaults` smaller. */
+  searchForFewerFaults(run: Run, influences: Influences, countFaults: (run: Run) => number): void {
+    const isExhausted = this.startBudget(AVOIDANCE_BUDGET);
+    for (let best: Run | undefined = run; best && countFaults(best) > 0;) {
+      const faultCount = countFaults(best);
+      best = this.findMutation(best, influences, [], isExhausted, (candidate) => countFaults(candidate) < faultCount);
+    }
+  }
+
+  private startBudget({ runCount, stepCount }: Budget): () => boolean {
+    const [lastRunCount, lastStepCount] = [this.runs.length + runCount, this.stepCount + stepCount];
+    return () => this.failure !== undefined || this.runs.length >= lastRunCount || this.stepCount >= lastStepCount;
+  }
+
+  private run(guess: Guess, maxStepCount: number | undefined): Run {
+    const dispatch = { ...this.subject.factory.createDispatch(guess), maxStepCount };
+    const result = this.subject.shader.run({ ...dispatch, timeout: Math.max(0, this.deadline - Date.now()) });
+    const run = { guess, dispatch, result };
+    this.guessKeys.add(this.getGuessKey(guess));
+    this.runs.push(run);
+    this.stepCount += result.stepCount;
+    if (result.status !== 'completed' && (result.status !== 'limit' || maxStepCount === undefined))
+      this.failure ??= run;
+    return run;
+  }
+
+  /** Runs `guess`, with smaller loop bounds for as long as it takes too many steps. */
+  private runToCompletion(initial: Guess): Run {
+    if (this.failure) return this.failure;
+    for (let guess = initial; ;) {
+      const smaller = this.shrinkLoops(guess);
+      const run = this.run(guess, smaller && STEPS_PER_GUESSED_RUN);
+      if (run.result.status !== 'limit' || !smaller) return run;
+      guess = smaller;
+    }
+  }
+
+  private shrinkLoops(guess: Guess): Guess | undefined {
+    const { parameters, resources } = this.loopInfluences;
+    const values = new Map(guess.values);
+    const contents = new Map(guess.contents);
+    const large = parameters.filter(
+      (parameter) =>
+        Number(values.get(parameter)) >= 2 * SHRINK_FACTOR && this.subject.factory.getRole(parameter) !== 'shift',
+    );
+    for (const parameter of large)
+      values.set(parameter, Math.ceil(Math.min(Number(values.get(parameter)), guess.size) / SHRINK_FACTOR));
+    const varied = resources.filter((resource) => ['random', 'permutation'].includes(contents.get(resource)!));
+    if (large.length === 0) for (const resource of varied) contents.set(resource, 'small');
+    return large.length + varied.length > 0 ? { ...guess, values, contents } : undefined;
+  }
+
+  private getGuessKey({ values, contents, size, subgroupSize, order }: Guess): string {
+    return [...values.values(), ...contents.values(), size, subgroupSize, order].join();
+  }
+
+  private steer(targets: readonly Instruction[], budget: Budget): void {
+    const isExhausted = this.startBudget(budget);
+    const abandoned = new Set<Block>();
+    for (const target of targets) {
+      while (!isExhausted() && !this.isCovered(target)) {
+        const frontier = this.findFrontier(target.block!, abandoned);
+        if (!frontier) break;
+        const [branch, successor] = frontier;
+        const conditions = this.expandCondition(branch);
+        const constants = conditions.flatMap((condition) => this.listComparedConstants(condition));
+        const base =
+          this.runs.find(({ result }) => result.status === 'completed' && result.isExecuted(branch.label)) ??
+          this.runs[0]!;
+        const reaches = ({ result }: Run): boolean => result.isExecuted(successor.label);
+        if (!this.findMutation(base, this.subject.findInfluences(conditions), constants, isExhausted, reaches))
+          abandoned.add(successor);
+      }
+    }
+  }
+
+  /** Returns the nearest executed block before `target`, with its successor that leads there and has never run. */
+  private findFrontier(target: Block, abandoned: ReadonlySet<Block>): [Block, Block] | undefined {
+    const { shader } = this.subject;
+    const blocks = new Set([target]);
+    for (const block of blocks) {
+      if (abandoned.has(block)) continue;
+      for (const predecessor of shader.dependences.getPredecessors(block)) {
+        if (this.isCovered(predecessor.label)) return [predecessor, block];
+        if (shader.isReachable(predecessor.label)) blocks.add(predecessor);
+      }
+    }
+    return undefined;
+  }
+
+  /** Returns the condition of `branch`, with the earlier operands of a short-circuit operator. */
+  private expandCondition(branch: Block): Instruction[] {
+    const conditions = new Set([getCondition(branch)]);
+    for (const condition of conditions) {
+      if (condition?.opcode !== 'Phi') continue;
+      for (const operand of condition.getIdOperands())
+        conditions.add(operand.opcode === 'Label' ? getCondition(operand.block!) : operand);
+    }
+    return [...conditions].filter((condition) => condition !== undefined);
+  }
+
+  /** Returns the values that would make a test against a constant in `condition` true. */
+  private listComparedConstants(condition: Instruction): number[] {
+    const { dependences, constants } = this.subject.shader;
+    const tests = dependences.getDependencies([condition]).filter(({ opcode }) => /Equal|Than|BitwiseAnd/.test(opcode));
+    const values = tests
+      .slice(0, 4)
+      .flatMap((test) => test.getIdOperands().map((operand) => ({ test, value: constants.getValue(operand) })));
+    const literals = condition
+      .getUsers()
+      .flatMap(({ opcode, operands }) =>
+        opcode === 'Switch' ? operands.filter((operand) => typeof operand === 'number') : [],
+      );
+    return [
+      ...literals,
+      ...values.flatMap(({ test, value }) =>
+        typeof value === 'number' ? [/GreaterThan$/.test(test.opcode) ? value + 1 : value] : [],
+      ),
+    ];
+  }
+
+  private findMutation(
+    base: Run,
+    influences: Influences,
+    constants: readonly number[],
+    isExhausted: () => boolean,
+    isBetter: (run: Run) => boolean,
+  ): Run | undefined {
+    for (const guess of this.listMutations(base.guess, influences, constants)) {
+      if (isExhausted()) return undefined;
+      if (this.guessKeys.has(this.getGuessKey(guess))) continue;
+      const run = this.run(guess, STEPS_PER_GUESSED_RUN);
+      if (isBetter(run)) return run;
+    }
+    return undefined;
+  }
+
+  /** Lists guesses that differ from `guess` in one input. Each input gets its first value before any gets its second. */
+  private listMutations(guess: Guess, { parameters, resources }: Influences, constants: readonly number[]): Guess[] {
+    const { factory } = this.subject;
+    const { alignedSize } = factory;
+    const candidates = {
+      size: [...constants, 1, 4 * alignedSize, 2, 16 * alignedSize, 0],
+      stride: [...constants, alignedSize, 64 * alignedSize ** 2, 1, 0],
+      step: [alignedSize, 64 * alignedSize],
+      offset: [...constants, 1, alignedSize],
+      flag: [...constants, 1, -1],
+      shift: [0, 16],
+      multiplier: [],
+    };
+    const columns = [
+      ...parameters
+        .slice(0, MAX_MUTATED_INPUT_COUNT)
+        .filter(({ format }) => format.width < 64)
+        .map((parameter) => {
+          const values = parameter.format.kind === 'float' ? [0, -1, 1000] : candidates[factory.getRole(parameter)];
+          return [...new Set(values)]
+            .filter((value) => value !== guess.values.get(parameter))
+            .map((value) => setValue(guess, parameter, value));
+        }),
+      ...resources
+        .slice(0, MAX_MUTATED_INPUT_COUNT)
+        .map((resource) =>
+          (Object.keys(CONTENTS).reverse() as Contents[]).map((contents) => ({
+            ...guess,
+            contents: new Map(guess.contents).set(resource, contents),
+          })),
+        ),
+    ];
+    const rowCount = Math.max(0, ...columns.map(({ length }) => length));
+    return Array.from({ length: rowCount }, (_, row) => columns.flatMap((column) => column[row] ?? [])).flat();
+  }
+}

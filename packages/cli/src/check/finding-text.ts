@@ -1,0 +1,44 @@
+import { type Finding, type FindingLocation, formatBarrierStatements } from '@fenceline/check';
+import type { SourceLocation } from '@fenceline/ir';
+import { formatLocation } from '../diagnostics.ts';
+import { formatCodeFrame } from '../terminal/code-frame.ts';
+import type { Colors } from '../terminal/terminal.ts';
+import { escapeControlCharacters } from '../terminal/text.ts';
+
+const MAX_GUESS_COUNT = 6;
+
+/** Returns `file:line:column`, or without debug information the index of the instruction in `label`. */
+export function formatPosition(location: FindingLocation | undefined, label: string): string {
+  if (location?.line) return formatLocation(location as SourceLocation);
+  return location ? `${label}: instruction ${location.instruction}` : label;
+}
+
+function listNotes({ guesses, notes, suggestedBarrier }: Finding, language: 'glsl' | 'wgsl'): string[] {
+  const omittedCount = guesses.length - MAX_GUESS_COUNT;
+  const listed = guesses.slice(0, MAX_GUESS_COUNT).join(', ') + (omittedCount > 0 ? ` and ${omittedCount} more` : '');
+  const statements = suggestedBarrier && formatBarrierStatements(suggestedBarrier, language).join(' ');
+  return [
+    ...(guesses.length > 0 ? [`assumes: ${listed}`] : []),
+    ...notes.map((note) => `note: ${note}`),
+    ...(statements ? [`fix: put \`${statements}\` between the accesses, in uniform control flow`] : []),
+  ];
+}
+
+/** Formats `finding` as compilers do, with a code frame for each of its locations. */
+export function formatFinding(finding: Finding, label: string, language: 'glsl' | 'wgsl', colors: Colors): string {
+  const { kind, certainty, message, locations } = finding;
+  const title =
+    certainty === 'certain'
+      ? colors.red(escapeControlCharacters(kind))
+      : colors.yellow(`possible ${escapeControlCharacters(kind)}`);
+  const frames = locations.map((location, index) => {
+    const position = escapeControlCharacters(formatPosition(location, label));
+    const frame = location.line ? formatCodeFrame(location as SourceLocation, colors, location.message) : '';
+    if (!frame) return location.message ? `  ${position}: ${location.message}\n` : '';
+    return index === 0 ? frame : `${location.file === locations[0]!.file ? '' : `  ${position}:`}\n${frame}`;
+  });
+  const heading = `${colors.bold(escapeControlCharacters(formatPosition(locations[0], label)))}: ${title}: ${escapeControlCharacters(message)}\n`;
+  return `${heading}${frames.join('')}${listNotes(finding, language)
+    .map((note) => `  ${escapeControlCharacters(note)}\n`)
+    .join('')}\n`;
+}

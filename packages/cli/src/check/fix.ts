@@ -1,0 +1,79 @@
+import {
+  type BarrierEditor,
+  type CheckOptions,
+  fixRaces,
+  type FixResult,
+  fixWgsl,
+  insertGlslBarrier,
+  moduleEditor,
+} from '@fenceline/check';
+import { InputError, isInputError, type ShaderModule, specializeModule } from '@fenceline/ir';
+import { writeFileAtomically } from '../files/atomic-write.ts';
+import { readInputFile } from '../files/read.ts';
+import type { Shader } from '../formats/format.ts';
+import { readGlsl } from '../formats/glsl/index.ts';
+import { FORMATS } from '../formats/index.ts';
+import { isWgslShader } from '../formats/wgsl.ts';
+import type { FileJob } from '../jobs/file-job.ts';
+
+/** The changed contents of GLSL files, by path, with the module that they compile to. */
+interface GlslSources {
+  readonly files: ReadonlyMap<string, Uint8Array>;
+  readonly module: ShaderModule;
+}
+
+function createGlslEditor(job: FileJob, { includedFiles = [] }: Shader): BarrierEditor<GlslSources> {
+  return {
+    load: ({ module }) => module,
+    insertBarrier(sources, insertion) {
+      const file = insertion.location?.file;
+      if (file === undefined || !(file === job.input.file || includedFiles.includes(file))) return undefined;
+      // Latin-1 maps each byte to one character, so the rest of the file is written back exactly.
+      const text = insertGlslBarrier(
+        Buffer.from(sources.files.get(file) ?? readInputFile(file)).toString('latin1'),
+        insertion,
+      );
+      if (text === undefined) return undefined;
+      const files = new Map(sources.files).set(file, Buffer.from(text, 'latin1'));
+      try {
+        const { module } = readGlsl(job, files);
+        specializeModule(module, job.specValues);
+        return { files, module };
+      } catch (error) {
+        if (isInputError(error)) return undefined;
+        throw error;
+      }
+    },
+  };
+}
+
+/** Inserts the missing barriers into the files of `job`. */
+export async function fixFiles(
+  job: FileJob,
+  shader: Shader,
+  options: CheckOptions,
+): Promise<Omit<FixResult<unknown>, 'source'>> {
+  const { file, contents } = job.input;
+  if (contents) throw new InputError('--fix changes files, so it cannot read standard input');
+  const formatName = job.getFormatName();
+  let fixed: FixResult<unknown>;
+  let outputs: Iterable<readonly [string, Uint8Array | string]>;
+  if (isWgslShader(shader)) {
+    const { source } = (fixed = fixWgsl(shader.wgslSource, { ...options, fileName: file }));
+    outputs = [[file, source]];
+  } else if (formatName === 'glsl') {
+    const { source } = (fixed = fixRaces<GlslSources>(
+      { files: new Map(), module: shader.module },
+      createGlslEditor(job, shader),
+      options,
+    ));
+    outputs = source.files;
+  } else {
+    // The module is read again, so that the values of --spec are not written into the file.
+    const format = await FORMATS[formatName].load();
+    const { source } = (fixed = fixRaces((await format.read(job)).module, moduleEditor, options));
+    outputs = [[file, await format.write!({ module: source }, job)]];
+  }
+  if (fixed.insertions.length > 0) for (const [path, data] of outputs) writeFileAtomically(path, data, { flush: true });
+  return fixed;
+}

@@ -1,0 +1,154 @@
+import { basename, join } from 'node:path';
+import {
+  addFindings,
+  addUniformityFindings,
+  checkModule,
+  type CheckResult,
+  type Finding,
+  formatBarrierStatements,
+  type Insertion,
+  type Verdict,
+  VERDICTS,
+} from '@fenceline/check';
+import { InputError } from '@fenceline/ir';
+import { InvalidArgumentError, Option } from 'commander';
+import { createDispatchOptions, type DispatchOptions, getCheckOptions } from '../check/options.ts';
+import { EXIT_STATUS } from '../exit-status.ts';
+import { writeFileAtomically } from '../files/atomic-write.ts';
+import { getInputLabel } from '../files/inputs.ts';
+import type { WgslShader } from '../formats/wgsl.ts';
+import type { FileJob } from '../jobs/file-job.ts';
+import { escapeControlCharacters, formatCount, formatJson } from '../terminal/text.ts';
+import type { FileCommand, ReportContext, Reporter } from './command.ts';
+
+/** The options of `fenceline check`. */
+export interface CheckCommandOptions extends DispatchOptions {
+  readonly fix?: boolean;
+  readonly failOn?: readonly Verdict[];
+  readonly witnessDirectory?: string;
+}
+
+/** The result of `fenceline check` for one input. */
+export interface CheckCommandResult extends CheckResult {
+  readonly findings: readonly (Finding & { readonly witnessFile?: string })[];
+  /** The language in which barriers are suggested. */
+  readonly language: 'glsl' | 'wgsl';
+  /** The barriers that `--fix` has inserted. */
+  readonly fixes?: readonly Insertion[];
+}
+
+const DEFAULT_FAILING_VERDICTS: readonly Verdict[] = ['bug', 'unknown'];
+const VERDICT_COLORS = { proved: 'green', tested: 'green', suspect: 'yellow', unknown: 'yellow', bug: 'red' } as const;
+
+function addVerdicts(text: string, previous: readonly Verdict[] = []): Verdict[] {
+  const names = text.split(',').filter((name) => name !== 'none');
+  const unknown = names.find((name) => !VERDICTS.includes(name as Verdict));
+  if (unknown !== undefined) throw new InvalidArgumentError(`Expected none, or some of ${VERDICTS.join(', ')}.`);
+  // Whoever fails on a weaker verdict does not want a bug to pass.
+  return [...previous, ...(names as Verdict[]), ...(names.length > 0 ? (['bug'] as const) : [])];
+}
+
+function writeWitnesses(
+  job: FileJob<CheckCommandOptions>,
+  findings: readonly Finding[],
+): CheckCommandResult['findings'] {
+  const { witnessDirectory } = job.options;
+  if (witnessDirectory === undefined) return findings;
+  const { file, variant } = job.input;
+  const stem = [
+    job.inputCount > 1 ? file.replace(/^[./\\]+/, '').replace(/[/\\:]/g, '_') : basename(file),
+    ...(variant ? [variant.name] : []),
+  ].join('.');
+  return findings.map((finding, index) => {
+    if (!finding.witness) return finding;
+    const witnessFile = join(witnessDirectory, `${stem}.${index + 1}.json`);
+    writeFileAtomically(witnessFile, `${formatJson(finding.witness)}\n`);
+    return { ...finding, witnessFile };
+  });
+}
+
+function createSummaryReporter({
+  terminal,
+  inputCount,
+}: ReportContext<CheckCommandOptions>): Reporter<CheckCommandResult> {
+  const counts = new Map<string, number>([...VERDICTS.toReversed(), 'failed'].map((name) => [name, 0]));
+  return {
+    addFile({ result }) {
+      counts.set(result?.verdict ?? 'failed', counts.get(result?.verdict ?? 'failed')! + 1);
+    },
+    finish() {
+      const parts = [...counts].filter(([, count]) => count > 0).map(([name, count]) => `${count} ${name}`);
+      terminal.writeError(`${formatCount(inputCount, 'shader')}: ${parts.join(', ')}\n`);
+    },
+  };
+}
+
+/** `fenceline check`. */
+export const checkCommand: FileCommand<CheckCommandOptions, CheckCommandResult> = {
+  options: [
+    new Option('--fix', 'insert the missing barriers into the inputs, and check again'),
+    new Option('--fail-on <verdicts>', 'the verdicts that fail besides bug, or none (default: bug,unknown)').argParser(
+      addVerdicts,
+    ),
+    new Option('--witness-directory <directory>', 'write a file for "fenceline run --witness" for each finding'),
+    new Option('--passes <list>', 'the lint passes to run (default: those of the plugins)'),
+    ...createDispatchOptions(),
+  ],
+
+  async prepare(session, inputs) {
+    const { passes, fix, jobs } = session.options;
+    if (passes !== undefined) (await session.getPassManager()).resolve(passes);
+    if (fix && jobs !== undefined && jobs > 1)
+      throw new InputError('--fix runs on one thread, because inputs may share files');
+    if (fix) Object.assign(session.options, { jobs: 1 });
+    return inputs;
+  },
+
+  async processFile(job) {
+    const { fix, passes, plugin } = job.options;
+    const shader = await job.loadShader();
+    const options = getCheckOptions(job);
+    const fixed = fix ? await (await import('../check/fix.ts')).fixFiles(job, shader, options) : undefined;
+    const { uniformityDiagnostics = [] } = shader as Partial<WgslShader>;
+    let result = fixed?.result ?? addUniformityFindings(checkModule(shader.module, options), uniformityDiagnostics);
+    if (passes !== undefined || plugin || job.session.config.plugins) {
+      result = addFindings(result, await (await import('../check/lint.ts')).runLintPasses(job, shader.module));
+    }
+    const language = shader.module.sourceLanguage === 'wgsl' ? 'wgsl' : 'glsl';
+    return { ...result, findings: writeWitnesses(job, result.findings), language, fixes: fixed?.insertions };
+  },
+
+  async formatText(
+    { verdict, reason, findings, assumptions, language, fixes = [] },
+    input,
+    { terminal: { colors }, options },
+  ) {
+    const label = getInputLabel(input);
+    const details = escapeControlCharacters([reason, ...assumptions].filter(Boolean).join('; '));
+    const summary = `${colors.bold(escapeControlCharacters(label))}: ${colors[VERDICT_COLORS[verdict]](verdict)}${details && colors.dim(` (${details})`)}\n`;
+    if (findings.length + fixes.length === 0) return options.quiet && !reason ? '' : summary;
+    const { formatFinding, formatPosition } = await import('../check/finding-text.ts');
+    const fixLines = fixes.map((insertion) => {
+      const position = formatPosition({ ...insertion.location, instruction: insertion.instruction }, label);
+      return `${escapeControlCharacters(position)}: inserted \`${formatBarrierStatements(insertion, language).join(' ')}\`\n`;
+    });
+    const findingTexts = findings.map(({ witnessFile, ...finding }) => {
+      const notes = witnessFile
+        ? [...finding.notes, `to replay it, pass --witness ${witnessFile} to fenceline run`]
+        : finding.notes;
+      return formatFinding({ ...finding, notes }, label, language, colors);
+    });
+    return [...fixLines, ...findingTexts, summary].join('');
+  },
+
+  getExitStatus({ verdict, findings }, { failOn = DEFAULT_FAILING_VERDICTS }) {
+    if (failOn.includes('suspect') && findings.length > 0) return EXIT_STATUS.bug;
+    if (!failOn.includes(verdict)) return EXIT_STATUS.success;
+    return verdict === 'unknown' ? EXIT_STATUS.unknown : EXIT_STATUS.bug;
+  },
+
+  createObservers(context) {
+    const { options, inputCount } = context;
+    return inputCount > 1 && !options.quiet && options.format === 'text' ? [createSummaryReporter(context)] : [];
+  },
+};
