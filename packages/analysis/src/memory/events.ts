@@ -53,8 +53,16 @@ const FIRST_EXTENSION_OPCODE = 4096;
 
 /** Recognises the most frequent operations that touch no memory, which is cheaper than asking for their effects. */
 function isEventFree({ name, category, code }: OpcodeDefinition): boolean {
-  if (category === 'Arithmetic' || category === 'Composite') return code < FIRST_EXTENSION_OPCODE;
-  return name === 'AccessChain' || name === 'Phi' || name === 'Branch' || name === 'BranchConditional';
+  switch (category) {
+    case 'Arithmetic':
+    case 'Composite':
+    case 'Bit':
+    case 'Conversion':
+    case 'Relational_and_Logical':
+      return code < FIRST_EXTENSION_OPCODE;
+    default:
+      return name === 'AccessChain' || name === 'Phi' || name === 'Branch' || name === 'BranchConditional';
+  }
 }
 
 /** Returns `modes` with all of `group` if it has one of them. */
@@ -70,8 +78,11 @@ function getSharedModes(module: ShaderModule): ModeSet {
 }
 
 function hasCoherentOrVolatileMemory(module: ShaderModule): boolean {
-  const isQualifier = (operand: unknown): boolean => operand === 'Coherent' || operand === 'Volatile';
-  return module.sections.decorations.toArray().some(({ operands }) => operands.some(isQualifier));
+  for (let decoration = module.sections.decorations.first; decoration; decoration = decoration.next) {
+    const name = decoration.operands[decoration.opcode === 'MemberDecorate' ? 2 : 1];
+    if (name === 'Coherent' || name === 'Volatile') return true;
+  }
+  return false;
 }
 
 /** Turns the instructions of a module into events. This is where effects become the rules for crossing a barrier. */

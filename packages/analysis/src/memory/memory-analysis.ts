@@ -87,6 +87,7 @@ export class MemoryAnalysis {
 
   /** Whether the module's capabilities allow `CompositeConstruct` and `CompositeExtract` on `type`. */
   allowsCompositeOperations(type: Instruction): boolean {
+    if (type.opcode === 'TypeVector' && type.getOperand(0).operands[0] === 32) return true;
     return !(this.storageOnlyTypes ??= collectStorageOnlyTypes(this.module)).has(type);
   }
 
