@@ -28,6 +28,8 @@ import { simplifyControlFlow } from '@fenceline/pass-simplify-control-flow';
 import { thinAtomicFences } from '@fenceline/pass-thin-atomic-fences';
 import { varsToSsa } from '@fenceline/pass-vars-to-ssa';
 
+export * from './explanations.ts';
+
 /** Reads and writes a module without changing it. */
 export const nonePipeline: Pipeline = { name: 'none', description: 'Changes nothing.', steps: [] };
 

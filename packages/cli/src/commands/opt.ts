@@ -1,4 +1,5 @@
 import { InputError, type Instruction, type PipelineStep } from '@fenceline/ir';
+import { collectExplanations, type Explanation } from '@fenceline/presets';
 import { Option } from 'commander';
 import { type BarrierCounts, type BarrierListing, countBarriers, formatListings, listBarriers } from '../barriers.ts';
 import { createTimingReporter, type PassTimes } from '../debugging/timing.ts';
@@ -7,7 +8,7 @@ import { createDepfileReporter } from '../files/depfile.ts';
 import { getInputLabel } from '../files/inputs.ts';
 import { assignInPlaceOutputs, assignOutputs, type OutputOptions } from '../files/outputs.ts';
 import { FORMAT_NAMES } from '../formats/index.ts';
-import { collectExplanations, type Explanation, formatExplanations } from '../opt/explanations.ts';
+import { formatExplanations } from '../opt/explanations.ts';
 import { optimizeShader, type SourceEditOptions } from '../opt/optimize-shader.ts';
 import { createPipelineOptions, type PipelineOptions, listPassNames, resolvePipeline } from '../pipeline.ts';
 import type { Session } from '../session.ts';

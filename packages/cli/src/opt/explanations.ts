@@ -1,46 +1,7 @@
-import type { Diagnostic, Instruction, SourceLocation } from '@fenceline/ir';
+import type { Explanation } from '@fenceline/presets';
 import { formatLocation } from '../diagnostics.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { escapeControlCharacters } from '../terminal/text.ts';
-
-/** What became of one barrier, and why. */
-export interface Explanation {
-  /** `removed`, `merged`, `narrowed`, `widened`, `inserted` or `kept`. */
-  readonly outcome: string;
-  readonly reason: string;
-  readonly location?: SourceLocation;
-  /** The position among the barriers of the input, from 1. A new barrier has none. */
-  readonly barrierNumber?: number;
-}
-
-/** When several passes report on one barrier, the outcome that is first in this list tells the most. */
-const OUTCOMES = ['removed', 'merged', 'widened', 'narrowed', 'inserted', 'kept'];
-
-/** Returns the explanations among `diagnostics`, in source order. `barriers` are those of the input. */
-export function collectExplanations(
-  diagnostics: readonly Diagnostic[],
-  barriers: readonly Instruction[],
-): Explanation[] {
-  const numbers = new Map(barriers.map((barrier, index) => [barrier, index + 1]));
-  const best = new Map<string, Explanation>();
-  for (const { severity, rule = '', message, instruction, location } of diagnostics) {
-    if (severity !== 'remark' || !OUTCOMES.includes(rule)) continue;
-    const barrierNumber = instruction && numbers.get(instruction);
-    // Each call of a function has its own outcome, and a clone's barriers are known only by their line and kind.
-    const context = /\(called from .*\)$/.exec(message)?.[0];
-    const line = `${location && formatLocation(location)} ${instruction?.asBarrier()?.isControlBarrier ?? true}`;
-    const key =
-      context || !barrierNumber
-        ? `${line} ${context} ${location ? '' : instruction?.function?.name}`
-        : `${barrierNumber}`;
-    const previous = best.get(key);
-    if (previous && OUTCOMES.indexOf(previous.outcome) <= OUTCOMES.indexOf(rule)) continue;
-    best.set(key, { outcome: rule, reason: message, location, barrierNumber });
-  }
-  const getRank = ({ location, barrierNumber }: Explanation): number =>
-    location?.line ?? barrierNumber ?? Number.MAX_SAFE_INTEGER;
-  return [...best.values()].sort((left, right) => getRank(left) - getRank(right));
-}
 
 /** Formats one line for each explanation. `label` names the input. */
 export function formatExplanations(label: string, explanations: readonly Explanation[], { colors }: Terminal): string {
