@@ -11,10 +11,8 @@ export class CallExpander {
   private readonly builder: Builder;
   /** The counterpart of each value of the current callee. */
   private readonly copiesById: (Instruction | undefined)[] = [];
-  private readonly mapValue = (value: Instruction): Instruction => {
-    const isLocal = value.parent?.function !== undefined && value.opcode !== 'Function';
-    return isLocal ? this.copiesById[value.id]! : value;
-  };
+  // V8 allocates an arrow function in a field in the old generation, where it would keep the whole module alive.
+  private readonly mapValue = this.getCounterpart.bind(this);
 
   constructor(
     private readonly module: ShaderModule,
@@ -56,6 +54,11 @@ export class CallExpander {
     if (call.type!.opcode === 'TypeVoid') return call.remove();
     const result = returnBlock && this.mapValue(returnBlock.last!.getOperand(0));
     this.replacements.replace(call, result ?? this.module.constants.getUndefined(call.type!));
+  }
+
+  private getCounterpart(value: Instruction): Instruction {
+    const isLocal = value.parent?.function !== undefined && value.opcode !== 'Function';
+    return isLocal ? this.copiesById[value.id]! : value;
   }
 
   private bindParameters(call: Instruction): void {

@@ -8,7 +8,7 @@ import {
   type ShaderModule,
 } from '@fenceline/ir';
 import { ValueReplacements } from '../ssa/value-replacements.ts';
-import { CallExpander, type InliningObserver } from './call-expansion.ts';
+import { CallExpander } from './call-expansion.ts';
 import { findContinueBlocks } from './continue-constructs.ts';
 import { isReturnBlock, mergeReturns } from './merge-returns.ts';
 import { findRootFunctions } from './root-functions.ts';
@@ -79,7 +79,12 @@ class Inliner {
     this.usedFunctions = findRootFunctions(module);
     this.replacements = new ValueReplacements(module);
     this.remainingBudget = options.budget ?? DEFAULT_INLINING_BUDGET;
-    this.expander = new CallExpander(module, this.replacements, options.keepsDecorations ?? true, this.observeCopy);
+    this.expander = new CallExpander(
+      module,
+      this.replacements,
+      options.keepsDecorations ?? true,
+      this.observeCopy.bind(this),
+    );
   }
 
   run(callGraph: CallGraph): void {
@@ -90,12 +95,12 @@ class Inliner {
     for (const target of topDownOrder) if (!this.usedFunctions.has(target)) target.remove();
   }
 
-  private readonly observeCopy: InliningObserver = (template, copy, call) => {
+  private observeCopy(template: Instruction, copy: Instruction, call: Instruction): void {
     this.options.observe?.(template, copy, call);
     if (copy.getCallees().length === 0) return;
     const isInContinue = this.current!.isInContinue || this.callsInContinue.has(template);
     this.worklist.push({ call: copy, isInContinue, isCharged: true });
-  };
+  }
 
   private summarize(target: ShaderFunction): FunctionSummary {
     const summary: FunctionSummary = {
