@@ -13,6 +13,7 @@ const binaryPath = join(temporaryDirectory, 'reduce.spv');
 /** The arguments after the input, for each command that gets a cache. */
 const COMMAND_ARGUMENTS = {
   opt: ['-o', `${temporaryDirectory}/output/`],
+  check: [],
   info: [],
   print: [],
   lower: ['--target', 'intel-tgl'],
