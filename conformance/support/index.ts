@@ -15,3 +15,4 @@ export * from './wgsl.ts';
 export type { KernelOptions } from './generator/emitter.ts';
 export * from './generator/kernel.ts';
 export * from './generator/memory-kernel.ts';
+export * from './generator/index-kernel.ts';
