@@ -23,9 +23,23 @@ export function addFindings(result: CheckResult, added: readonly Finding[]): Che
   return { ...result, verdict, findings: mergeFindings([...result.findings, ...added]) };
 }
 
+/** Returns the outcome of several checks as one. */
+export function combineResults(results: readonly CheckResult[]): CheckResult {
+  return {
+    verdict: results.map(({ verdict }) => verdict).reduce(combineVerdicts),
+    reason: results.find(({ reason }) => reason)?.reason,
+    findings: mergeFindings(results.flatMap(({ findings }) => findings)),
+    ...(results.some(({ suppressed }) => suppressed) && {
+      suppressed: mergeFindings(results.flatMap(({ suppressed = [] }) => suppressed)),
+    }),
+    assumptions: [...new Set(results.flatMap(({ assumptions }) => assumptions))],
+    runCount: results.reduce((sum, { runCount }) => sum + runCount, 0),
+  };
+}
+
 /** Whether `source` has the same value in every execution of one dispatch, whatever the buffers hold. */
 function isDetermined(subject: Subject, source: Instruction): boolean {
-  if (source.definition.category === 'Constant-Creation') return true;
+  if (source.definition.category === 'Constant-Creation' || subject.isKnownSize(source)) return true;
   if (source.opcode === 'ArrayLength') return subject.options.bufferSize !== undefined;
   if (source.opcode !== 'Load') return false;
   if (getPointerRoot(source.getOperand(0)).hasDecoration('BuiltIn')) return true;
@@ -43,6 +57,7 @@ function isDetermined(subject: Subject, source: Instruction): boolean {
 function isExhaustive(subject: Subject, { runs }: Exploration): boolean {
   if (subject.usesSubgroups || subject.specialization.isWorkgroupSizeOpen || subject.specialization.guesses.length > 0)
     return false;
+  if (subject.isSampled) return false;
   // Whether an atomic read synchronises with a write depends on the schedule.
   if (runs.some(({ result }) => result.hasAtomicSynchronization)) return false;
   return (
@@ -72,9 +87,12 @@ function listAssumptions({
   usesSubgroups,
   subgroupSizes,
   assumptions,
+  isSampled,
+  options,
 }: Subject): string[] {
   return [
     `${factory.workgroupCount.join('x')} workgroups of ${shader.workgroupSize.join('x')} invocations`,
+    ...(isSampled ? [`up to ${options.maxWorkgroupCount} of them were simulated`] : []),
     ...(usesSubgroups ? [`subgroup size ${subgroupSizes.toSorted((left, right) => left - right).join(', ')}`] : []),
     ...specialization.guesses,
     ...assumptions,
@@ -164,13 +182,7 @@ export function checkModule(module: ShaderModule, options: CheckOptions = {}): C
       .filter(({ instruction }) => !runnable.some((other) => other.instruction === instruction))
       .map(checkOtherStage),
   ];
-  return {
-    verdict: results.map(({ verdict }) => verdict).reduce(combineVerdicts),
-    reason: results.find(({ reason }) => reason)?.reason,
-    findings: mergeFindings(results.flatMap(({ findings }) => findings)),
-    assumptions: [...new Set(results.flatMap(({ assumptions }) => assumptions))],
-    runCount: results.reduce((sum, { runCount }) => sum + runCount, 0),
-  };
+  return combineResults(results);
 }
 
 /** Returns the first dispatch that a check of one entry point would run, in the form of a witness. */

@@ -9,6 +9,7 @@ import {
 } from '@fenceline/ir';
 import { checkModule } from './check.ts';
 import { InstructionIndex } from './locations.ts';
+import { applySuppressions } from './suppressions.ts';
 import type { CheckOptions, CheckResult, Finding, SuggestedBarrier } from './types.ts';
 
 /** The most checks that one call of {@link fixRaces} makes for one finding. */
@@ -30,6 +31,8 @@ export interface BarrierEditor<Source> {
   load(source: Source): ShaderModule;
   /** Returns `source` with the barrier, or nothing if it cannot be written there. `source` stays as it is. */
   insertBarrier(source: Source, insertion: Insertion): Source | undefined;
+  /** Returns the text of `file` in `source`. A race that a comment in it suppresses gets no barrier. */
+  readText?(source: Source, file: string): string | undefined;
 }
 
 /** The outcome of {@link fixRaces}. */
@@ -156,7 +159,7 @@ function fixFinding<Source>(
     if (source === undefined) continue;
     const module = editor.load(source);
     if (countDivergentBarriers(module) > divergentCount) continue;
-    const result = checkModule(module, options);
+    const result = applySuppressions(checkModule(module, options), (file) => editor.readText?.(source, file));
     const isComplete = result.reason === undefined || initial.result.reason !== undefined;
     if (isComplete && countFaults(result) < countFaults(initial.result))
       return { source, module, result, insertions: [...initial.insertions, ...insertions] };
@@ -171,7 +174,8 @@ export function fixRaces<Source>(
   options: CheckOptions = {},
 ): FixResult<Source> {
   const module = editor.load(source);
-  let state: State<Source> = { source, module, insertions: [], result: checkModule(module, options) };
+  const result = applySuppressions(checkModule(module, options), (file) => editor.readText?.(source, file));
+  let state: State<Source> = { source, module, insertions: [], result };
   for (let next: State<Source> | undefined = state; next;) {
     state = next;
     next = undefined;

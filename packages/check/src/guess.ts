@@ -3,7 +3,7 @@ import type { BufferInput, CompiledShader, Dispatch, Fill, ImageInput, Triple } 
 import { DEFAULT_BUFFER_SIZE } from '@fenceline/sim';
 import { type Parameter, type Resource, type ShaderInputs, writeParameter } from './inputs.ts';
 import { inferRole, type ParameterRole } from './parameter-roles.ts';
-import type { CheckOptions } from './types.ts';
+import type { CheckOptions, ResourceSize } from './types.ts';
 
 /** The kinds of generated contents, with their names in messages. */
 export const CONTENTS = {
@@ -81,6 +81,11 @@ export class GuessFactory {
     return isGiven === true || this.fixedValues.has(input as Parameter);
   }
 
+  /** Returns what the host has said about the size of `resource`. */
+  findSize({ bindings: [first] }: Resource): ResourceSize | undefined {
+    return this.options.resourceSizes?.find(({ set = 0, binding }) => set === first?.set && binding === first.binding);
+  }
+
   /** Returns the guess in which each size is `size`, and the buffers hold `contents`. */
   createGuess(size: number, contents: Contents, subgroupSize: number, order: Guess['order'] = 'forward'): Guess {
     const { parameters, resources } = this.inputs;
@@ -109,15 +114,26 @@ export class GuessFactory {
       const defaultSize = resource.isLengthQueried
         ? 4 * data.length + queriedSize * resource.formats.length
         : DEFAULT_BUFFER_SIZE;
-      const size = (resource.mode === 'ssbo' ? this.options.bufferSize : undefined) ?? defaultSize;
+      const { size: realSize, extent } = this.findSize(resource) ?? {};
+      const realExtent = extent && { width: extent[0], height: extent[1], depth: extent[2] };
+      const size = realSize ?? (resource.mode === 'ssbo' ? this.options.bufferSize : undefined) ?? defaultSize;
       for (const binding of resource.bindings) {
         if (resource.imageType)
-          images.push({ bindings: [binding], fill, ...this.guessExtent(resource.imageType, guess) });
+          images.push({ bindings: [binding], fill, ...(realExtent ?? this.guessExtent(resource.imageType, guess)) });
         else if (resource.mode !== 'constant') buffers.push({ bindings: [binding], data, fill, size });
       }
     }
     const { subgroupSize, order } = guess;
-    return { workgroupCount: this.workgroupCount, subgroupSize, order, pushConstants, buffers, images };
+    const { maxWorkgroupCount } = this.options;
+    return {
+      workgroupCount: this.workgroupCount,
+      maxWorkgroupCount,
+      subgroupSize,
+      order,
+      pushConstants,
+      buffers,
+      images,
+    };
   }
 
   private guessExtent(imageType: Instruction, { size }: Guess): Pick<ImageInput, 'width' | 'height' | 'depth'> {

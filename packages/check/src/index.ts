@@ -2,7 +2,9 @@
  * Finds races and divergent barriers in shaders without a GPU.
  * @module @fenceline/check
  */
-export { addFindings, checkModule, chooseDispatch } from './check.ts';
+export { addFindings, checkModule, chooseDispatch, combineResults } from './check.ts';
+export { appendDispatchComment, type CapturedDispatch, type CapturedResource } from './dispatch-comments.ts';
+export * from './suppressions.ts';
 export { convertPassDiagnostics } from './findings.ts';
 export * from './types.ts';
 export * from './uniformity.ts';

@@ -91,8 +91,22 @@ export class Subject {
     return ids.length > 0 && ids.every((id) => String(getBuiltIn(id)).startsWith('Subgroup'));
   }
 
+  /** Whether `source` queries a size that the host has given. */
+  isKnownSize(source: Instruction): boolean {
+    if (!this.options.resourceSizes || !/^(ArrayLength|ImageQuerySize)/.test(source.opcode)) return false;
+    const sizes = this.inputs.resolveSource(source).map((input) => this.factory.findSize(input as Resource));
+    return sizes.length > 0 && sizes.every((given) => (given?.size ?? given?.extent) !== undefined);
+  }
+
+  /** Whether the runs leave out some workgroups. */
+  get isSampled(): boolean {
+    const [x, y, z] = this.factory.workgroupCount;
+    return x * y * z > (this.options.maxWorkgroupCount ?? Infinity);
+  }
+
   private resolveSources(sources: readonly Instruction[]): Influences {
-    const inputs = [...new Set(sources.flatMap((source) => this.inputs.resolveSource(source)))].filter(
+    const unknown = sources.filter((source) => !this.isKnownSize(source));
+    const inputs = [...new Set(unknown.flatMap((source) => this.inputs.resolveSource(source)))].filter(
       (input) => !this.factory.isFixed(input),
     );
     return {

@@ -134,7 +134,9 @@ export class Triage {
     }
     const influences = this.getInfluences(violation);
     // What all kinds of contents show does not rest on any one of them.
-    const showsOnAllData = !isAvoided && new Set(occurrences.runs.map(({ guess }) => guess.order)).size > 1;
+    const isRealDispatch = subject.options.resourceSizes !== undefined;
+    const showsOnAllData =
+      !isAvoided && !isRealDispatch && new Set(occurrences.runs.map(({ guess }) => guess.order)).size > 1;
     const guesses = [
       ...influences.parameters.map((parameter) => `${parameter.name} = ${run.guess.values.get(parameter)}`),
       ...(showsOnAllData
@@ -144,7 +146,8 @@ export class Triage {
           )),
       ...subject.specialization.guesses,
     ];
-    const isCountGuessed = isRemote(violation) && !subject.options.workgroupCount && !subject.readsWorkgroupId;
+    const isCountGuessed =
+      isRemote(violation) && !subject.options.workgroupCount && (isRealDispatch || !subject.readsWorkgroupId);
     if (isCountGuessed) guesses.push('more than one workgroup is dispatched');
     if (violation.kind === 'atomic-order') guesses.push('the order of the two atomics matters');
     const isHarmless =

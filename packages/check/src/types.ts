@@ -1,5 +1,13 @@
 import type { MemoryMode, Scalar, SourceLocation, SpecializationValues } from '@fenceline/ir';
-import type { BufferInput, Dispatch, Participant, Triple, Violation } from '@fenceline/sim';
+import type { Binding, BufferInput, Dispatch, Participant, Triple, Violation } from '@fenceline/sim';
+
+/** The size of what a host has bound. */
+export interface ResourceSize extends Binding {
+  /** The size of a buffer in bytes. */
+  readonly size?: number;
+  /** The width, the height and the depth or layer count of an image. */
+  readonly extent?: Triple;
+}
 
 /** What a check may take as given. It chooses whatever is absent. */
 export interface CheckOptions {
@@ -19,6 +27,13 @@ export interface CheckOptions {
   readonly bufferSize?: number;
   /** Buffers with fixed contents. */
   readonly buffers?: readonly BufferInput[];
+  /**
+   * The resources of a real dispatch. Their contents may keep invariants that generated ones lack, so a finding that
+   * rests on generated contents or on a guessed `workgroupCount` is then only `possible`.
+   */
+  readonly resourceSizes?: readonly ResourceSize[];
+  /** The most workgroups to simulate. A larger dispatch is sampled at both ends, and is never `proved`. */
+  readonly maxWorkgroupCount?: number;
   /** The subgroup sizes. The default is each from 4 to 128 that can make a difference. */
   readonly subgroupSizes?: readonly number[];
   /** The time limit in milliseconds. The default is 10,000. */
@@ -101,6 +116,8 @@ export interface CheckResult {
   readonly reason?: string;
   /** The faults, certain ones first. */
   readonly findings: readonly Finding[];
+  /** The faults that `fenceline-ignore` comments exclude from `findings` and from the verdict. */
+  readonly suppressed?: readonly Finding[];
   /** The sizes and parameters for which the verdict holds. */
   readonly assumptions: readonly string[];
   /** The number of simulated dispatches. */

@@ -1,7 +1,9 @@
 import type { ShaderModule } from '@fenceline/ir';
 import { insertWgslBarrier, readWgsl, type UniformityDiagnostic, type WgslOptions } from '@fenceline/wgsl';
-import { checkModule } from './check.ts';
+import { checkModule, combineResults } from './check.ts';
+import { listDispatchOptions } from './dispatch-comments.ts';
 import { type BarrierEditor, fixRaces, type FixResult } from './fix.ts';
+import { applySuppressions } from './suppressions.ts';
 import type { CheckOptions, CheckResult } from './types.ts';
 import { addUniformityFindings } from './uniformity.ts';
 
@@ -17,23 +19,36 @@ function loadWgsl(
   });
 }
 
-/** Checks WGSL text. Throws an `InputError` with a location if it has an error other than one of uniformity. */
+/**
+ * Checks WGSL text, under its `fenceline-ignore` and `fenceline-dispatch` comments. Throws an `InputError` with a location
+ * if it has an error other than one of uniformity.
+ */
 export function checkWgsl(source: string, options: CheckOptions & WgslOptions = {}): CheckResult {
-  const diagnostics: UniformityDiagnostic[] = [];
-  return addUniformityFindings(checkModule(loadWgsl(source, options, diagnostics), options), diagnostics);
+  const results = listDispatchOptions(source, options).map((dispatchOptions) => {
+    const diagnostics: UniformityDiagnostic[] = [];
+    const module = loadWgsl(source, dispatchOptions, diagnostics);
+    return addUniformityFindings(checkModule(module, dispatchOptions), diagnostics);
+  });
+  return applySuppressions(combineResults(results), () => source);
 }
 
-/** Inserts the missing barriers into WGSL text, and checks the result. */
-export function fixWgsl(source: string, options: CheckOptions & WgslOptions = {}): FixResult<string> {
-  const editor: BarrierEditor<string> = {
+function createEditor(options: CheckOptions & WgslOptions): BarrierEditor<string> {
+  return {
+    readText: (text) => text,
     load: (text) => loadWgsl(text, options),
     insertBarrier: (text, { location, mode, scope, isFence }) =>
       location && scope === 'workgroup' && !isFence
         ? insertWgslBarrier(text, location, { fileName: options.fileName, modes: [mode] })?.code
         : undefined,
   };
-  const fixed = fixRaces(source, editor, options);
-  const diagnostics: UniformityDiagnostic[] = [];
-  loadWgsl(fixed.source, options, diagnostics);
-  return { ...fixed, result: addUniformityFindings(fixed.result, diagnostics) };
+}
+
+/** Inserts the missing barriers into WGSL text, and checks the result. */
+export function fixWgsl(source: string, options: CheckOptions & WgslOptions = {}): FixResult<string> {
+  let fixed: Omit<FixResult<string>, 'result'> = { source, insertions: [] };
+  for (const dispatchOptions of listDispatchOptions(source, options)) {
+    const next = fixRaces(fixed.source, createEditor(dispatchOptions), dispatchOptions);
+    fixed = { source: next.source, insertions: [...fixed.insertions, ...next.insertions] };
+  }
+  return { ...fixed, result: checkWgsl(fixed.source, options) };
 }

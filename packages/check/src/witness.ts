@@ -22,10 +22,11 @@ export function createWitness({ shader, specialization, options }: Subject, disp
   return JSON.parse(JSON.stringify(witness)) as Witness;
 }
 
-const isObject = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
-const isCount = (value: unknown): boolean =>
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null;
+export const isCount = (value: unknown): boolean =>
   Number.isInteger(value) && (value as number) >= 0 && (value as number) <= 2 ** 30;
-const isOptionalList = (value: unknown, isItem: (item: unknown) => boolean): boolean =>
+export const isOptionalList = (value: unknown, isItem: (item: unknown) => boolean): boolean =>
   value === undefined || (Array.isArray(value) && value.every(isItem));
 
 function isResource(input: unknown): boolean {

@@ -7,6 +7,7 @@ import { Program } from './compiler/program.ts';
 import { createUnsupportedError, SimulationAbort } from './errors.ts';
 import { type Executable, Machine } from './runtime/machine.ts';
 import { Scheduler } from './runtime/scheduler.ts';
+import { sampleWorkgroups } from './runtime/workgroup-sample.ts';
 import type { CompileOptions, Dispatch, SimulationResult, Triple } from './types.ts';
 
 const MAX_SUBGROUP_SIZE = 128;
@@ -93,7 +94,10 @@ export class CompiledShader {
     try {
       if (this.executable instanceof SimulationAbort) throw this.executable;
       machine = new Machine(this.executable, dispatch);
-      new Scheduler(machine, dispatch.order === 'reverse').run(x * y * z);
+      const { maxWorkgroupCount = Infinity } = dispatch;
+      const sample =
+        x * y * z > maxWorkgroupCount ? sampleWorkgroups([x, y, z], Math.max(maxWorkgroupCount, 1)) : undefined;
+      new Scheduler(machine, dispatch.order === 'reverse').run(sample?.length ?? x * y * z, sample);
     } catch (error) {
       abort = toAbort(error);
     }

@@ -77,6 +77,8 @@ export const DEFAULT_BUFFER_SIZE = 1 << 24;
 export interface Dispatch {
   /** The number of workgroups. The default is one. */
   readonly workgroupCount?: Triple;
+  /** The most workgroups to run. Of a larger dispatch, a block at each end of the grid runs. */
+  readonly maxWorkgroupCount?: number;
   /** The number of invocations in a subgroup, at most 128. The default is 32. */
   readonly subgroupSize?: number;
   /** The buffers. */

@@ -36,12 +36,13 @@ export class Scheduler {
     private readonly isReversed: boolean,
   ) {}
 
-  /** Runs `workgroupCount` workgroups to their end. */
-  run(workgroupCount: number): void {
+  /** Runs `workgroupCount` workgroups to their end: the first ones, or those with `indices`. */
+  run(workgroupCount: number, indices?: readonly number[]): void {
     let active: Workgroup[] = [];
     for (let startedCount = 0; startedCount < workgroupCount || active.length > 0;) {
       if (startedCount < workgroupCount) {
-        active.push(this.machine.createWorkgroup(this.isReversed ? workgroupCount - 1 - startedCount : startedCount));
+        const index = this.isReversed ? workgroupCount - 1 - startedCount : startedCount;
+        active.push(this.machine.createWorkgroup(indices?.[index] ?? index));
         startedCount++;
       }
       active = active.filter((workgroup) => !this.runWorkgroup(workgroup));
