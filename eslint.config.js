@@ -4,7 +4,7 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-/** Each layer may import from itself and from the layers before it. The tools, not listed, may import anything. */
+/** Each layer may import from itself and from the layers before it. The other tools may import anything. */
 const LAYERS = [
   ['ir'],
   ['analysis'],
@@ -12,6 +12,7 @@ const LAYERS = [
   ['pass-*'],
   ['sim', 'check'],
   ['backend-*', 'presets', 'graph'],
+  ['webgpu'],
 ];
 
 function restrictLayer(layer, layerIndex) {
