@@ -1,27 +1,15 @@
-import { type Finding, type FindingLocation, formatBarrierStatements } from '@fenceline/check';
+import type { Finding, FindingLocation } from '@fenceline/check';
 import type { SourceLocation } from '@fenceline/ir';
 import { formatLocation } from '../diagnostics.ts';
 import { formatCodeFrame } from '../terminal/code-frame.ts';
 import type { Colors } from '../terminal/terminal.ts';
 import { escapeControlCharacters } from '../terminal/text.ts';
-
-const MAX_GUESS_COUNT = 6;
+import { listNotes } from './finding-notes.ts';
 
 /** Returns `file:line:column`, or without debug information the index of the instruction in `label`. */
 export function formatPosition(location: FindingLocation | undefined, label: string): string {
   if (location?.line) return formatLocation(location as SourceLocation);
   return location ? `${label}: instruction ${location.instruction}` : label;
-}
-
-function listNotes({ guesses, notes, suggestedBarrier }: Finding, language: 'glsl' | 'wgsl'): string[] {
-  const omittedCount = guesses.length - MAX_GUESS_COUNT;
-  const listed = guesses.slice(0, MAX_GUESS_COUNT).join(', ') + (omittedCount > 0 ? ` and ${omittedCount} more` : '');
-  const statements = suggestedBarrier && formatBarrierStatements(suggestedBarrier, language).join(' ');
-  return [
-    ...(guesses.length > 0 ? [`assumes: ${listed}`] : []),
-    ...notes.map((note) => `note: ${note}`),
-    ...(statements ? [`fix: put \`${statements}\` between the accesses, in uniform control flow`] : []),
-  ];
 }
 
 /** Formats `finding` as compilers do, with a code frame for each of its locations. */

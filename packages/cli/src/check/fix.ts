@@ -8,8 +8,9 @@ import {
   moduleEditor,
 } from '@fenceline/check';
 import { InputError, isInputError, type ShaderModule, specializeModule } from '@fenceline/ir';
+import { createSourceReader } from '../ci/source-text.ts';
 import { writeFileAtomically } from '../files/atomic-write.ts';
-import { readInputFile } from '../files/read.ts';
+import { decodeText, readInputFile } from '../files/read.ts';
 import type { Shader } from '../formats/format.ts';
 import { readGlsl } from '../formats/glsl/index.ts';
 import { FORMATS } from '../formats/index.ts';
@@ -23,8 +24,10 @@ interface GlslSources {
 }
 
 function createGlslEditor(job: FileJob, { includedFiles = [] }: Shader): BarrierEditor<GlslSources> {
+  const readSource = createSourceReader(job);
   return {
     load: ({ module }) => module,
+    readText: ({ files }, file) => (files.has(file) ? decodeText(files.get(file)!) : readSource(file)),
     insertBarrier(sources, insertion) {
       const file = insertion.location?.file;
       if (file === undefined || !(file === job.input.file || includedFiles.includes(file))) return undefined;

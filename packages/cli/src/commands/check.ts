@@ -1,38 +1,54 @@
 import { basename, join } from 'node:path';
 import {
   addFindings,
-  addUniformityFindings,
+  applySuppressions,
   checkModule,
   type CheckResult,
+  checkWgsl,
   type Finding,
   formatBarrierStatements,
   type Insertion,
   type Verdict,
   VERDICTS,
 } from '@fenceline/check';
-import { InputError } from '@fenceline/ir';
+import { InputError, type ShaderModule } from '@fenceline/ir';
 import { InvalidArgumentError, Option } from 'commander';
 import { createDispatchOptions, type DispatchOptions, getCheckOptions } from '../check/options.ts';
+import {
+  applyBaseline,
+  type BaselineOptions,
+  type BaselineResult,
+  checkBaselineOptions,
+  createBaselineWriter,
+} from '../ci/baseline.ts';
+import { createGithubReporter } from '../ci/github.ts';
+import { createSarifReporter } from '../ci/sarif.ts';
+import { createSourceReader } from '../ci/source-text.ts';
+import type { ShaderVerdict } from '../embedded/check-host-file.ts';
+import { isHostFileName } from '../embedded/file-names.ts';
 import { EXIT_STATUS } from '../exit-status.ts';
 import { writeFileAtomically } from '../files/atomic-write.ts';
 import { getInputLabel } from '../files/inputs.ts';
+import type { Shader } from '../formats/format.ts';
 import type { WgslShader } from '../formats/wgsl.ts';
 import type { FileJob } from '../jobs/file-job.ts';
 import { escapeControlCharacters, formatCount, formatJson } from '../terminal/text.ts';
 import type { FileCommand, ReportContext, Reporter } from './command.ts';
 
 /** The options of `fenceline check`. */
-export interface CheckCommandOptions extends DispatchOptions {
+export interface CheckCommandOptions extends DispatchOptions, BaselineOptions {
   readonly fix?: boolean;
   readonly failOn?: readonly Verdict[];
   readonly witnessDirectory?: string;
 }
 
 /** The result of `fenceline check` for one input. */
-export interface CheckCommandResult extends CheckResult {
+export interface CheckCommandResult extends CheckResult, BaselineResult {
   readonly findings: readonly (Finding & { readonly witnessFile?: string })[];
   /** The language in which barriers are suggested. */
   readonly language: 'glsl' | 'wgsl';
+  /** The shaders of a JavaScript or TypeScript file. */
+  readonly shaders?: readonly ShaderVerdict[];
   /** The barriers that `--fix` has inserted. */
   readonly fixes?: readonly Insertion[];
 }
@@ -67,6 +83,28 @@ function writeWitnesses(
   });
 }
 
+async function checkInput(job: FileJob<CheckCommandOptions>): Promise<CheckCommandResult> {
+  const { fix, passes, plugin, inputFormat } = job.options;
+  const options = getCheckOptions(job);
+  const hasLintPasses = passes !== undefined || plugin || job.session.config.plugins;
+  const lint = async (module: ShaderModule): Promise<Finding[]> =>
+    hasLintPasses ? (await import('../check/lint.ts')).runLintPasses(job, module) : [];
+  if (!inputFormat && isHostFileName(job.input.file)) {
+    const { checkHostFile } = await import('../embedded/check-host-file.ts');
+    return { ...(await checkHostFile(job, options, lint)), language: 'wgsl' };
+  }
+  const shader = await job.loadShader();
+  const fixed = fix ? await (await import('../check/fix.ts')).fixFiles(job, shader, options) : undefined;
+  const { module, wgslSource }: Shader & Partial<WgslShader> = shader;
+  const result =
+    fixed?.result ??
+    (wgslSource === undefined
+      ? checkModule(module, options)
+      : checkWgsl(wgslSource, { ...options, fileName: job.input.file }));
+  const language = module.sourceLanguage === 'wgsl' ? 'wgsl' : 'glsl';
+  return { ...addFindings(result, await lint(module)), language, fixes: fixed?.insertions };
+}
+
 function createSummaryReporter({
   terminal,
   inputCount,
@@ -92,11 +130,14 @@ export const checkCommand: FileCommand<CheckCommandOptions, CheckCommandResult> 
     ),
     new Option('--witness-directory <directory>', 'write a file for "fenceline run --witness" for each finding'),
     new Option('--passes <list>', 'the lint passes to run (default: those of the plugins)'),
+    new Option('--baseline <file>', 'accept the findings that this file lists'),
+    new Option('--update-baseline', 'write the current findings to the baseline file'),
     ...createDispatchOptions(),
   ],
 
   async prepare(session, inputs) {
     const { passes, fix, jobs } = session.options;
+    checkBaselineOptions(session.options);
     if (passes !== undefined) (await session.getPassManager()).resolve(passes);
     if (fix && jobs !== undefined && jobs > 1)
       throw new InputError('--fix runs on one thread, because inputs may share files');
@@ -104,27 +145,28 @@ export const checkCommand: FileCommand<CheckCommandOptions, CheckCommandResult> 
     return inputs;
   },
 
+  readsHostFiles: true,
+
   async processFile(job) {
-    const { fix, passes, plugin } = job.options;
-    const shader = await job.loadShader();
-    const options = getCheckOptions(job);
-    const fixed = fix ? await (await import('../check/fix.ts')).fixFiles(job, shader, options) : undefined;
-    const { uniformityDiagnostics = [] } = shader as Partial<WgslShader>;
-    let result = fixed?.result ?? addUniformityFindings(checkModule(shader.module, options), uniformityDiagnostics);
-    if (passes !== undefined || plugin || job.session.config.plugins) {
-      result = addFindings(result, await (await import('../check/lint.ts')).runLintPasses(job, shader.module));
-    }
-    const language = shader.module.sourceLanguage === 'wgsl' ? 'wgsl' : 'glsl';
-    return { ...result, findings: writeWitnesses(job, result.findings), language, fixes: fixed?.insertions };
+    const checked = await checkInput(job);
+    const readSource = createSourceReader(job);
+    const result = applyBaseline(applySuppressions(checked, readSource), job.input, job.options, readSource);
+    return { ...checked, ...result, findings: writeWitnesses(job, result.findings) };
   },
 
+  reporters: { sarif: createSarifReporter, github: createGithubReporter },
+
   async formatText(
-    { verdict, reason, findings, assumptions, language, fixes = [] },
+    { verdict, reason, findings, assumptions, language, fixes = [], suppressed = [], baselined = [] },
     input,
     { terminal: { colors }, options },
   ) {
     const label = getInputLabel(input);
-    const details = escapeControlCharacters([reason, ...assumptions].filter(Boolean).join('; '));
+    const excluded = [
+      suppressed.length > 0 && `${suppressed.length} suppressed`,
+      baselined.length > 0 && `${baselined.length} in the baseline`,
+    ];
+    const details = escapeControlCharacters([reason, ...excluded, ...assumptions].filter(Boolean).join('; '));
     const summary = `${colors.bold(escapeControlCharacters(label))}: ${colors[VERDICT_COLORS[verdict]](verdict)}${details && colors.dim(` (${details})`)}\n`;
     if (findings.length + fixes.length === 0) return options.quiet && !reason ? '' : summary;
     const { formatFinding, formatPosition } = await import('../check/finding-text.ts');
@@ -141,14 +183,17 @@ export const checkCommand: FileCommand<CheckCommandOptions, CheckCommandResult> 
     return [...fixLines, ...findingTexts, summary].join('');
   },
 
-  getExitStatus({ verdict, findings }, { failOn = DEFAULT_FAILING_VERDICTS }) {
+  getExitStatus({ verdict, findings, isUnknownBaselined }, { failOn = DEFAULT_FAILING_VERDICTS }) {
     if (failOn.includes('suspect') && findings.length > 0) return EXIT_STATUS.bug;
-    if (!failOn.includes(verdict)) return EXIT_STATUS.success;
+    if (!failOn.includes(verdict) || (verdict === 'unknown' && isUnknownBaselined)) return EXIT_STATUS.success;
     return verdict === 'unknown' ? EXIT_STATUS.unknown : EXIT_STATUS.bug;
   },
 
   createObservers(context) {
-    const { options, inputCount } = context;
-    return inputCount > 1 && !options.quiet && options.format === 'text' ? [createSummaryReporter(context)] : [];
+    const { options, inputCount, terminal } = context;
+    return [
+      ...(inputCount > 1 && !options.quiet && options.format === 'text' ? [createSummaryReporter(context)] : []),
+      ...(options.updateBaseline ? [createBaselineWriter(options.baseline!, terminal)] : []),
+    ];
   },
 };

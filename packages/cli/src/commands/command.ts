@@ -41,6 +41,8 @@ export type ReporterFactory<Options, Result> = (context: ReportContext<Options>)
 export interface FileCommand<Options extends object, Result extends object> {
   /** Its options besides the shared ones. */
   readonly options: readonly Option[];
+  /** Whether it reads the WGSL in JavaScript and TypeScript files, so that searches find those too. */
+  readonly readsHostFiles?: boolean;
   /** Runs once on the main thread before any file. It checks the options, and may return changed inputs. */
   prepare?(
     session: Session<Options>,

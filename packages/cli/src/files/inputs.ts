@@ -3,6 +3,7 @@ import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { InputError } from '@fenceline/ir';
 import type { Variant } from '../config.ts';
 import { type LoadedConfig, resolveConfigPath } from '../config-file.ts';
+import { isHostFileName } from '../embedded/file-names.ts';
 import type { FormatName } from '../formats/index.ts';
 import type { Session } from '../session.ts';
 import { readInputFile } from './read.ts';
@@ -44,7 +45,11 @@ export function getFileStatus(path: string): Stats | undefined {
   }
 }
 
-async function expandArgument(argument: string, { options }: Session<{ output?: string }>): Promise<Input[]> {
+async function expandArgument(
+  argument: string,
+  { options }: Session<{ output?: string }>,
+  readsHostFiles: boolean,
+): Promise<Input[]> {
   if (argument === '-') {
     const file = options.stdinFilename ?? '<stdin>';
     try {
@@ -56,7 +61,13 @@ async function expandArgument(argument: string, { options }: Session<{ output?: 
   const status = getFileStatus(argument);
   if (status ? !status.isDirectory() : !/[*?[{(]/.test(argument)) return [{ file: argument }];
   const { searchDirectory, searchGlob } = await import('./search.ts');
-  const { baseDirectory, files } = (status ? searchDirectory : searchGlob)(argument, options.output);
+  const { baseDirectory, files: found } = (status ? searchDirectory : searchGlob)(
+    argument,
+    options.output,
+    readsHostFiles,
+  );
+  const embedded = readsHostFiles && found.some(isHostFileName) ? await import('../embedded/search.ts') : undefined;
+  const files = found.filter((file) => !embedded || !isHostFileName(file) || embedded.hasEmbeddedShaders(file));
   if (files.length === 0) {
     return [{ file: argument, error: status ? 'the directory has no shaders' : 'no shader matches the glob' }];
   }
@@ -79,14 +90,14 @@ async function expandVariants(inputs: Input[], { variants, path }: LoadedConfig)
 }
 
 /** Expands the arguments, or else the inputs of the configuration, into distinct files and their variants. */
-export async function listInputs(args: readonly string[], session: Session): Promise<Input[]> {
+export async function listInputs(args: readonly string[], session: Session, readsHostFiles = false): Promise<Input[]> {
   const { config } = session;
   const patterns = args.length > 0 ? args : (config.inputs ?? []).map((pattern) => resolveConfigPath(config, pattern));
   if (patterns.length === 0)
     throw new InputError('expected an input: a file, a directory, a glob, or - for standard input');
   const inputsByPath = new Map<string, Input>();
   for (const pattern of new Set(patterns)) {
-    for (const input of await expandArgument(pattern, session)) {
+    for (const input of await expandArgument(pattern, session, readsHostFiles)) {
       const path = resolve(input.file);
       if (!inputsByPath.has(path)) inputsByPath.set(path, input);
     }

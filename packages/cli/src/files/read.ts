@@ -43,3 +43,12 @@ export function readInputFile(path: string | 0): Uint8Array {
 export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes);
 }
+
+/** Decodes UTF-8 that may be written back, so no byte is dropped or replaced. */
+export function decodeExactText(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw new InputError('the file is not valid UTF-8');
+  }
+}

@@ -1,6 +1,7 @@
 import { join, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
+import { isHostFileName } from '../embedded/file-names.ts';
 import { findFormatByName } from '../formats/index.ts';
 import { decodeText, readInputFile } from './read.ts';
 
@@ -33,17 +34,24 @@ function listFiles(baseDirectory: string, glob: string, outputDirectory: string 
     .filter((file) => !(isOutputNested && resolve(file).startsWith(outputPrefix)));
 }
 
+function hasInputExtension(file: string, readsHostFiles: boolean): boolean {
+  return findFormatByName(file) !== undefined || (readsHostFiles && isHostFileName(file));
+}
+
 /** Finds the shaders in `baseDirectory`, at any depth. */
-export function searchDirectory(baseDirectory: string, outputDirectory?: string): SearchResult {
+export function searchDirectory(baseDirectory: string, outputDirectory?: string, readsHostFiles = false): SearchResult {
   const files = listFiles(baseDirectory, '**/*', outputDirectory);
-  return { baseDirectory, files: files.filter((file) => findFormatByName(file) && !isGlslHeader(file)) };
+  return {
+    baseDirectory,
+    files: files.filter((file) => hasInputExtension(file, readsHostFiles) && !isGlslHeader(file)),
+  };
 }
 
 /** Finds the files that match `pattern`. One that ends in a wildcard matches only shaders. */
-export function searchGlob(pattern: string, outputDirectory?: string): SearchResult {
+export function searchGlob(pattern: string, outputDirectory?: string, readsHostFiles = false): SearchResult {
   const { base, glob } = picomatch.scan(pattern.replaceAll(sep, '/'), { unescape: true });
   const baseDirectory = base || '.';
   const files = glob ? listFiles(baseDirectory, glob, outputDirectory) : [];
-  const isShader = (file: string): boolean => !glob.endsWith('*') || findFormatByName(file) !== undefined;
+  const isShader = (file: string): boolean => !glob.endsWith('*') || hasInputExtension(file, readsHostFiles);
   return { baseDirectory, files: files.filter((file) => isShader(file) && !isGlslHeader(file)) };
 }

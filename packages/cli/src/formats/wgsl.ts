@@ -1,6 +1,7 @@
 import { InputError } from '@fenceline/ir';
 import { readWgsl, type UniformityDiagnostic, writeWgsl } from '@fenceline/wgsl';
 import { type FileDiagnostic, formatLocation } from '../diagnostics.ts';
+import { decodeExactText } from '../files/read.ts';
 import type { FileJob } from '../jobs/file-job.ts';
 import type { Format, Shader } from './format.ts';
 
@@ -17,22 +18,13 @@ export function isWgslShader(shader: Shader): shader is WgslShader {
   return 'wgslSource' in shader;
 }
 
-/** The text is written back, so no byte may be dropped or replaced. */
-function decodeSource(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw new InputError('the file is not valid UTF-8');
-  }
-}
-
 function convertDiagnostic({ severity, message, location, rule, chain }: UniformityDiagnostic): FileDiagnostic {
   const notes = chain.map((step) => `${formatLocation(step.location)}: ${step.message}`);
   return { severity: severity === 'info' ? 'remark' : severity, message, location, rule, notes };
 }
 
 function readShader(job: FileJob): WgslShader {
-  const wgslSource = decodeSource(job.readBytes());
+  const wgslSource = decodeExactText(job.readBytes());
   const uniformityDiagnostics: UniformityDiagnostic[] = [];
   const unusedSpecKeys: string[] = [];
   const module = readWgsl(wgslSource, {

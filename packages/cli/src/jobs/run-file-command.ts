@@ -49,7 +49,7 @@ export async function runFileCommand(
   const { options, config } = session;
   // A faulty plugin is one error, and not one for each input.
   if (options.plugin || config.plugins) await session.getPassManager();
-  const listed = await listInputs(args, session);
+  const listed = await listInputs(args, session, command.readsHostFiles);
   const inputs = (await command.prepare?.(session, listed, terminal)) ?? listed;
   const reporters = createReporters(command, { options, terminal, inputCount: inputs.length });
   if (inputs.length > 1 && !options.quiet && terminal.isInteractive) {
