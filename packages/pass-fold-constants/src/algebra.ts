@@ -90,7 +90,7 @@ function simplifyBinary(
     if (reflexive === undefined) return undefined;
     return reflexive === 'operand'
       ? convertResult(instruction, left)
-      : folder.declareSplat(instruction.type!, reflexive);
+      : instruction.parent!.module.constants.getSplat(instruction.type!, reflexive);
   }
   const splat = folder.getSplat(right);
   if (splat !== undefined && splat === neutral) return convertResult(instruction, left);

@@ -68,12 +68,6 @@ export class ConstantFolder {
     return first === 0n || first === 1n || first === -1n ? Number(first) : first;
   }
 
-  /** Returns the scalar or vector constant of `type` whose components are all `value`. */
-  declareSplat(type: Instruction, value: Scalar): Instruction {
-    const description = type.asType();
-    return declareConstant(type, description.kind === 'vector' ? new Array(description.length).fill(value) : value);
-  }
-
   /** Turns the specialisation expressions whose operands are all fixed, as after `--spec`, into constants. */
   foldDeclarations(): void {
     for (let declaration = this.module.sections.globals.first; declaration; declaration = declaration.next) {
