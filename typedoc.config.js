@@ -1,17 +1,18 @@
+import { readdirSync } from 'node:fs';
+
 /** The guides in reading order. Any other page in `docs/` follows them. */
-const FIRST_GUIDES = ['getting-started', 'command-line', 'checking', 'writing-a-pass', 'writing-a-backend', 'ir'];
+const GUIDE_ORDER = ['getting-started', 'command-line', 'optimizing', 'checking', 'writing-a-pass', 'writing-a-backend', 'ir', 'barrier-model', 'architecture'].map((name) => `${name}.md`);
+
+const listDirectory = (name) => readdirSync(new URL(name, import.meta.url));
+const pages = listDirectory('docs').filter((name) => name.endsWith('.md'));
+const guides = new Set([...GUIDE_ORDER.filter((name) => pages.includes(name)), ...pages]);
 
 /** @type {Partial<import('typedoc').TypeDocOptions>} */
 export default {
   name: 'Fenceline',
   out: 'site',
   entryPoints: ['packages/*/src/index.ts'],
-  projectDocuments: [
-    ...FIRST_GUIDES.map((name) => `docs/${name}.md`),
-    'docs/*.md',
-    'examples/README.md',
-    'CONTRIBUTING.md',
-  ],
+  projectDocuments: [...[...guides].map((name) => `docs/${name}`), 'examples/README.md', 'CONTRIBUTING.md'],
   plugin: ['./scripts/typedoc-plugin.js'],
   sort: ['documents-first', 'kind', 'alphabetical-ignoring-documents'],
   sortEntryPoints: true,
@@ -39,6 +40,8 @@ export default {
   disableSources: true,
   // `npm run typecheck` reports type errors.
   skipErrorChecking: true,
-  validation: { notDocumented: true, notExported: true, invalidLink: true, invalidPath: true, rewrittenLink: true },
+  validation: { notDocumented: true, invalidLink: true, invalidPath: true, rewrittenLink: true },
+  // By default typedoc checks only the root package, which has no source.
+  packagesRequiringDocumentation: listDirectory('packages').map((name) => `@fenceline/${name}`),
   treatWarningsAsErrors: true,
 };

@@ -1,11 +1,12 @@
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { getSampleShader, listSampleShaders } from '@fenceline/testing';
 import { buildSync } from 'esbuild';
-import { listCorpus, REPOSITORY_ROOT, runProgram, sampleSweep, validateSpirv } from './support/index.ts';
+import { CORPUS_DIRECTORY, disassembleSpirv, listCorpus, REPOSITORY_ROOT, runProgram, sampleSweep, validateSpirv } from './support/index.ts';
+import { extractCodeSamples } from './support/packaging/code-samples.ts';
 import { LocalRegistry } from './support/packaging/local-registry.ts';
 import {
   copyWorkspace,
@@ -178,23 +179,26 @@ test('the pass tester works under Jest without a transform', () => {
   expect(JSON.parse(runNode(project, command, '--json', '--runInBand')).numPassedTests).toBe(2);
 });
 
-test('a scaffolded pass passes its tests, is published, and runs on the corpus in another project', () => {
-  runNpm(root, 'create', '--yes', '@fenceline/pass', 'shift', '--', '--scope', 'fenceline-test');
-  const project = join(root, 'shift');
+test('a scaffolded pass is changed as the guide says, published, and run on the corpus in another project', () => {
+  runNpm(root, 'create', '--yes', '@fenceline/pass', 'forbid-nan', '--', '--scope', 'fenceline-test');
+  const project = join(root, 'forbid-nan');
   runNpm(project, 'install');
   expectPassingTests(project);
-  runNpm(project, 'publish');
+  const samples = extractCodeSamples(readFileSync(join(REPOSITORY_ROOT, 'docs/writing-a-pass.md'), 'utf8'));
+  for (const { fileName, code } of samples) if (fileName.startsWith('src/index.')) writeFiles(project, { [fileName]: code });
+  expectPassingTests(project);
+  // `npm test` has just built the package.
+  runNpm(project, 'publish', '--ignore-scripts');
 
-  const packageName = '@fenceline-test/fenceline-pass-shift';
+  const packageName = '@fenceline-test/fenceline-pass-forbid-nan';
   runNpm(fullProject, 'install', packageName);
   expect(existsSync(join(fullProject, 'node_modules', packageName, 'dist/index.test.js'))).toBe(false);
-  const inputs = sampleSweep(listCorpus(), 30);
-  const args = ['-o', 'shifted', '--plugin', packageName, '--passes', 'shift', '--jobs', '2'];
-  runCli(fullProject, 'opt', ...inputs.map(({ path }) => path), ...args);
-  const outputs = inputs.map(({ name }) => readFileSync(join(fullProject, 'shifted', name)));
-  expect(outputs.map(validateSpirv).filter(Boolean)).toEqual([]);
-  const changed = inputs.filter((input, index) => !outputs[index].equals(input.readBytes()));
-  expect(changed.length).toBeGreaterThan(inputs.length / 4);
+  const inputs = [...new Set([...sampleSweep(listCorpus(), 20).map(({ path }) => path), join(CORPUS_DIRECTORY, 'sqrt_f32.spv')])];
+  const args = ['--plugin', packageName, '--passes', 'forbid-nan(minimum=1e-6)', '--jobs', '2'];
+  runCli(fullProject, 'opt', ...inputs, '-o', 'hardened', ...args);
+  const readOutput = (path) => readFileSync(join(fullProject, 'hardened', basename(path)));
+  expect(inputs.flatMap((path) => validateSpirv(readOutput(path)) ?? [])).toEqual([]);
+  expect(disassembleSpirv(readOutput('sqrt_f32.spv'))).toMatch(/(%\w+) = OpExtInst .* NMax .*\n.* Sqrt \1\n/);
 });
 
 describe('the example', () => {
