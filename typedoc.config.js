@@ -1,7 +1,17 @@
 import { readdirSync } from 'node:fs';
 
 /** The guides in reading order. Any other page in `docs/` follows them. */
-const GUIDE_ORDER = ['getting-started', 'command-line', 'optimizing', 'checking', 'writing-a-pass', 'writing-a-backend', 'ir', 'barrier-model', 'architecture'].map((name) => `${name}.md`);
+const GUIDE_ORDER = [
+  'getting-started',
+  'command-line',
+  'optimizing',
+  'checking',
+  'writing-a-pass',
+  'writing-a-backend',
+  'ir',
+  'barrier-model',
+  'architecture',
+].map((name) => `${name}.md`);
 
 const listDirectory = (name) => readdirSync(new URL(name, import.meta.url));
 const pages = listDirectory('docs').filter((name) => name.endsWith('.md'));

@@ -8,7 +8,10 @@ const DIRECTORY = join(REPOSITORY_ROOT, '.cache', 'docs-site');
 
 /** Runs typedoc with the repository's configuration on a workspace of one package. */
 function buildSite(source, readme) {
-  const copies = ['typedoc.config.js', 'scripts/typedoc-plugin.js'].map((path) => [path, readFileSync(join(REPOSITORY_ROOT, path))]);
+  const copies = ['typedoc.config.js', 'scripts/typedoc-plugin.js'].map((path) => [
+    path,
+    readFileSync(join(REPOSITORY_ROOT, path)),
+  ]);
   rmSync(DIRECTORY, { recursive: true, force: true });
   writeFiles(DIRECTORY, {
     ...Object.fromEntries(copies),

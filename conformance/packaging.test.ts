@@ -5,7 +5,15 @@ import { basename, join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { getSampleShader, listSampleShaders } from '@fenceline/testing';
 import { buildSync } from 'esbuild';
-import { CORPUS_DIRECTORY, disassembleSpirv, listCorpus, REPOSITORY_ROOT, runProgram, sampleSweep, validateSpirv } from './support/index.ts';
+import {
+  CORPUS_DIRECTORY,
+  disassembleSpirv,
+  listCorpus,
+  REPOSITORY_ROOT,
+  runProgram,
+  sampleSweep,
+  validateSpirv,
+} from './support/index.ts';
 import { extractCodeSamples } from './support/packaging/code-samples.ts';
 import { LocalRegistry } from './support/packaging/local-registry.ts';
 import {
@@ -185,7 +193,8 @@ test('a scaffolded pass is changed as the guide says, published, and run on the 
   runNpm(project, 'install');
   expectPassingTests(project);
   const samples = extractCodeSamples(readFileSync(join(REPOSITORY_ROOT, 'docs/writing-a-pass.md'), 'utf8'));
-  for (const { fileName, code } of samples) if (fileName.startsWith('src/index.')) writeFiles(project, { [fileName]: code });
+  for (const { fileName, code } of samples)
+    if (fileName.startsWith('src/index.')) writeFiles(project, { [fileName]: code });
   expectPassingTests(project);
   // `npm test` has just built the package.
   runNpm(project, 'publish', '--ignore-scripts');
@@ -193,7 +202,9 @@ test('a scaffolded pass is changed as the guide says, published, and run on the 
   const packageName = '@fenceline-test/fenceline-pass-forbid-nan';
   runNpm(fullProject, 'install', packageName);
   expect(existsSync(join(fullProject, 'node_modules', packageName, 'dist/index.test.js'))).toBe(false);
-  const inputs = [...new Set([...sampleSweep(listCorpus(), 20).map(({ path }) => path), join(CORPUS_DIRECTORY, 'sqrt_f32.spv')])];
+  const inputs = [
+    ...new Set([...sampleSweep(listCorpus(), 20).map(({ path }) => path), join(CORPUS_DIRECTORY, 'sqrt_f32.spv')]),
+  ];
   const args = ['--plugin', packageName, '--passes', 'forbid-nan(minimum=1e-6)', '--jobs', '2'];
   runCli(fullProject, 'opt', ...inputs, '-o', 'hardened', ...args);
   const readOutput = (path) => readFileSync(join(fullProject, 'hardened', basename(path)));

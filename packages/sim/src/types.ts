@@ -122,7 +122,12 @@ export interface Violation {
   /** The kind of memory. */
   readonly mode?: MemoryMode;
   /** The index and the length of an access that is out of bounds. */
-  readonly bounds?: { /** The index. */ readonly index: number; /** The length. */ readonly length: number };
+  readonly bounds?: {
+    /** The index. */
+    readonly index: number;
+    /** The length. */
+    readonly length: number;
+  };
   /** The atomic write and read that pass between the racing accesses without ordering them. */
   readonly publication?: readonly Instruction[];
   /** Whether only the lack of `NonPrivatePointer`, availability or visibility leaves the accesses unordered. */

@@ -12,8 +12,18 @@ export type ConstantValue = Scalar | readonly ConstantValue[];
  * `inexact` one is one of several that implementations may give, and an `undefined` one is arbitrary.
  */
 export type FoldResult =
-  | { readonly status: 'exact' | 'inexact' | 'undefined'; readonly value: ConstantValue }
-  | { readonly status: 'not-constant' | 'unsupported'; readonly value?: undefined };
+  | {
+      /** How far the specification fixes `value`. */
+      readonly status: 'exact' | 'inexact' | 'undefined';
+      /** The result. */
+      readonly value: ConstantValue;
+    }
+  | {
+      /** Why there is no value. */
+      readonly status: 'not-constant' | 'unsupported';
+      /** Absent. */
+      readonly value?: undefined;
+    };
 
 /** How a {@link ConstantEvaluator} treats specialisation constants. */
 export interface ConstantEvaluatorOptions {

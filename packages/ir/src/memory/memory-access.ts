@@ -45,6 +45,7 @@ export class MemoryAccess {
   get pointer(): Instruction {
     return this.instruction.getOperand(this.layout.pointerIndex);
   }
+  /** Redirects the access to `pointer`. */
   set pointer(pointer: Instruction) {
     this.instruction.setOperand(this.layout.pointerIndex, pointer);
   }

@@ -4,21 +4,61 @@ import type { Instruction, Operand } from './instruction.ts';
 
 /** The structure of a type. Nested types are their instructions. */
 export type TypeDescription =
-  | { kind: 'void' | 'bool' | 'other' }
-  | { kind: 'int'; width: number; isSigned: boolean }
-  | { kind: 'float'; width: number; /** Absent for IEEE 754 formats. */ encoding: string | undefined }
-  | { kind: 'vector' | 'matrix'; element: Instruction; length: number }
   | {
-      kind: 'array';
-      element: Instruction;
-      /** A constant; absent for a runtime array. */ length: Instruction | undefined;
+      /** A type without parameters, or one that is not modelled, such as an image. */
+      kind: 'void' | 'bool' | 'other';
     }
-  | { kind: 'cooperative'; element: Instruction }
-  | { kind: 'struct'; members: readonly Instruction[] }
   | {
+      /** An integer. */
+      kind: 'int';
+      /** The number of bits. */
+      width: number;
+      /** Whether it is signed. */
+      isSigned: boolean;
+    }
+  | {
+      /** A floating-point number. */
+      kind: 'float';
+      /** The number of bits. */
+      width: number;
+      /** Absent for IEEE 754 formats. */
+      encoding: string | undefined;
+    }
+  | {
+      /** A vector of scalars, or a matrix of columns. */
+      kind: 'vector' | 'matrix';
+      /** The type of a component or a column. */
+      element: Instruction;
+      /** The number of components or columns. */
+      length: number;
+    }
+  | {
+      /** A sized or a runtime array. */
+      kind: 'array';
+      /** The element type. */
+      element: Instruction;
+      /** A constant; absent for a runtime array. */
+      length: Instruction | undefined;
+    }
+  | {
+      /** A cooperative matrix or vector. */
+      kind: 'cooperative';
+      /** The component type. */
+      element: Instruction;
+    }
+  | {
+      /** A struct. */
+      kind: 'struct';
+      /** The member types. */
+      members: readonly Instruction[];
+    }
+  | {
+      /** A typed or an untyped pointer. */
       kind: 'pointer';
+      /** The storage class that it points into. */
       storageClass: StorageClass;
-      /** Absent for an untyped pointer. */ pointee: Instruction | undefined;
+      /** Absent for an untyped pointer. */
+      pointee: Instruction | undefined;
     };
 
 /** Decodes the type declaration `type`. */
