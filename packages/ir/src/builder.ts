@@ -97,7 +97,8 @@ export class Builder {
 
   /** Creates any operation or intrinsic. `type` is `undefined` for one without a result. */
   create(operation: Operation, type: Instruction | undefined, operands: readonly Operand[] = []): Instruction {
-    return this.insert(this.module.createInstruction(operation, type, operands));
+    // `operands` may be the array of another instruction, which `setOperand` changes in place.
+    return this.insert(this.module.createInstruction(operation, type, operands.slice()));
   }
 
   /** Creates an instruction of GLSL.std.450, such as `UMin`. */

@@ -49,6 +49,8 @@ export interface RunResult {
   readonly outputs: PassOutputs;
 }
 
+const SEVERITIES = ['error', 'warning', 'remark'];
+
 /** The state of one run of a schedule on a module. */
 export class PipelineRun {
   private readonly analyses: AnalysisCache;
@@ -126,6 +128,9 @@ export class PipelineRun {
   private invokePass({ pass, options }: ScheduledPass): void {
     const { module, analyses, outputs } = this;
     const report = (diagnostic: Diagnostic): void => {
+      if (!SEVERITIES.includes(diagnostic?.severity) || typeof diagnostic.message !== 'string') {
+        throw new TypeError(`report needs an object with a message and a severity, one of ${SEVERITIES.join(', ')}`);
+      }
       const location = diagnostic.location ?? diagnostic.instruction?.location;
       this.diagnostics.push({ ...diagnostic, location, passName: pass.name });
     };

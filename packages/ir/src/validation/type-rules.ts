@@ -44,14 +44,30 @@ function checkCall(call: Instruction): string | undefined {
   return checkEqual('the result', call.type, callee.declaration.type);
 }
 
-function checkComponentwise(instruction: Instruction, scalarKind: 'int' | 'float'): string | undefined {
-  for (const { type, id } of instruction.getIdOperands()) {
+function checkComponentwise(instruction: Instruction, scalarKind: 'int' | 'float', startIndex = 0): string | undefined {
+  for (const { type, id } of instruction.getIdOperands(startIndex)) {
     const kind = getScalarKind(type);
     if (kind === 'other' || kind === undefined) continue;
     if (kind !== scalarKind) return `operand %${id} is ${kind}, expected ${scalarKind}`;
     if (getComponentCount(type) !== getComponentCount(instruction.type)) return `operand %${id} has the wrong length`;
   }
   return undefined;
+}
+
+/** The componentwise instructions of GLSL.std.450, by argument count less one. */
+const GLSL_OPERATIONS = [
+  /^(Round(Even)?|Trunc|[FS](Abs|Sign)|Floor|Ceil|Fract|(Asin|Acos|Atan|Sin|Cos|Tan)h?|(Exp|Log)2?|(Inverse)?Sqrt)$/,
+  /^([FUSN](Min|Max)|Pow|Atan2|Step)$/,
+  /^([FUSN]Clamp|FMix|Fma|SmoothStep)$/,
+];
+
+function checkGlsl(instruction: Instruction): string | undefined {
+  const name = instruction.glslOpcode ?? '';
+  const expectedCount = GLSL_OPERATIONS.findIndex((pattern) => pattern.test(name)) + 1;
+  if (expectedCount === 0) return undefined;
+  const count = instruction.operands.length - 2;
+  if (count !== expectedCount) return `${name} has ${count} arguments, expected ${expectedCount}`;
+  return checkComponentwise(instruction, /^[US][A-Z]/.test(name) ? 'int' : 'float', 2);
 }
 
 const INTEGER_OPERATION =
@@ -86,6 +102,8 @@ export function checkTypes(instruction: Instruction): string | undefined {
       return getType(0)?.opcode === 'TypeBool' ? undefined : 'the condition is not a boolean';
     case 'ReturnValue':
       return checkEqual('the value', getType(0), instruction.function!.declaration.type);
+    case 'ExtInst':
+      return checkGlsl(instruction);
     case 'FunctionCall':
       return checkCall(instruction);
     default:
