@@ -2,6 +2,8 @@ import { strictEqual } from 'node:assert';
 import {
   type AnyPass,
   cloneModule,
+  InputError,
+  isInputError,
   parseModule,
   PassManager,
   type PipelineStep,
@@ -13,6 +15,7 @@ import {
   type ShaderModule,
 } from '@fenceline/ir';
 import { readSpirv } from '@fenceline/spirv';
+import { checkCapabilities, findMissingCapabilities } from './capabilities.ts';
 import type { SampleShader } from './sample-shaders.ts';
 
 /** A module, its text form, its SPIR-V binary or a sample shader. The tester never changes it. */
@@ -58,7 +61,9 @@ export class PassTester {
   run(input: TestInput): TestResult {
     const module = this.readModule(input);
     const initialText = printModule(module);
+    const initiallyMissing = findMissingCapabilities(module);
     const result = this.manager.run(module, this.pipeline, { ...this.options, verify: true });
+    checkCapabilities(module, initiallyMissing);
     const text = printModule(module);
     strictEqual(
       result.madeProgress,
@@ -84,8 +89,19 @@ export class PassTester {
     return result;
   }
 
+  /** Quotes the line of a syntax error, because the line numbers of `createKernel`'s result appear in no file. */
+  private parseText(text: string): ShaderModule {
+    try {
+      return parseModule(text, { intrinsics: this.manager.intrinsics });
+    } catch (error) {
+      if (!isInputError(error) || !error.location) throw error;
+      const line = text.split('\n')[error.location.line - 1]?.trim();
+      throw new InputError(`${error.message}\n  in the line: ${line}`, error.location);
+    }
+  }
+
   private readModule(input: TestInput): ShaderModule {
-    if (typeof input === 'string') return parseModule(input, { intrinsics: this.manager.intrinsics });
+    if (typeof input === 'string') return this.parseText(input);
     if (ArrayBuffer.isView(input)) return readSpirv(input);
     return 'spirv' in input ? readSpirv(input.spirv) : cloneModule(input);
   }

@@ -25,6 +25,32 @@ test('an invalid result names the pass', () => {
   );
 });
 
+test('a syntax error quotes its line', () => {
+  expect(() => new PassTester(doNothing).run(createKernel('%sum: u32 = Iadd u32(1) u32(2)'))).toThrow(
+    'unknown opcode "Iadd"\n  in the line: %sum: u32 = Iadd u32(1) u32(2)',
+  );
+});
+
+test('a new type needs its capability', () => {
+  const declareDouble = createPass(({ module }) => void module.types.getFloat(64));
+  expect(() => new PassTester(declareDouble).run(createKernel(''))).toThrow("module.addCapability('Float64')");
+  const kernel = createKernel('', { declarations: 'Capability Float64' });
+  expect(new PassTester(declareDouble).run(kernel).madeProgress).toBe(true);
+});
+
+test('arithmetic on a type that the shader only stores needs its capability', () => {
+  const negateStores = createPass(({ module, builder }) =>
+    module.forEachInstruction((store) => {
+      if (store.opcode !== 'Store' || store.asMemoryAccess().mode !== 'ssbo') return;
+      const value = store.getOperand(1);
+      store.setOperand(1, builder.setCursorBefore(store).create('FNegate', value.type, [value]));
+    }),
+  );
+  const tester = new PassTester(negateStores);
+  expect(() => tester.run(getSampleShader('half-storage'))).toThrow('an operation that needs Float16');
+  expect(tester.run(getSampleShader('matmul')).madeProgress).toBe(true);
+});
+
 test.each(listSampleShaders())('the sample $name is valid and has line information', (shader) => {
   const { module } = new PassTester(doNothing).expectNoChange(shader);
   const fileNames = new Set();
