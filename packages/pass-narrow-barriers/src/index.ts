@@ -37,7 +37,7 @@ export const narrowBarriers: Pass = {
   description: 'Keeps each memory mode on the cheapest barriers that still order every conflict.',
   preserves: ['control-flow'],
   acceptsUnknownInstructions: true,
-  run({ module, analyses, report }) {
+  run({ module, analyses, preserve, report }) {
     const plan = analyses.get(barrierPlanAnalysis);
     // The barriers that a new control-only one would replace all stay, so it is needed only to complete some fence.
     const needsNewWaits = !plan.every(({ planned }) => isSelfContained(planned));
@@ -47,7 +47,11 @@ export const narrowBarriers: Pass = {
       const isFence = decision.original?.executionScope === 'none';
       if (isFence || (decision.planned && isBarrierChanged(decision))) report(explainBarrierDecision(decision));
     }
-    applyBarrierPlan(module, analyses, decisions.map(keepExecutionScope));
+    const changes = decisions.map(keepExecutionScope).filter(isBarrierChanged);
+    // The conflicts depend on where the barriers are, and not on their fences.
+    if (changes.every(({ original, planned, callPath }) => original && planned && callPath.length === 0))
+      preserve('conflicts');
+    applyBarrierPlan(module, analyses, changes);
   },
 };
 

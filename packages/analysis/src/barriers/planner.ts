@@ -1,6 +1,6 @@
 import { ACQUIRE_RELEASE, ACQUIRE_SIDE, NO_SEMANTICS, RELEASE_SIDE, type SemanticSet } from '@fenceline/ir';
 import { type Channel, CONVERGENCE, MEMORY_CHANNELS, OUTPUT } from '../conflicts/channels.ts';
-import { type Ordering, RELEASE_WAIT, RELEASE_WAIT_ACQUIRE, WAIT } from '../conflicts/ordering.ts';
+import { ACQUIRE, type Ordering, RELEASE, RELEASE_WAIT, RELEASE_WAIT_ACQUIRE, WAIT } from '../conflicts/ordering.ts';
 import { MAX_POINTS_ON_PATH, type PathQuery, type PathSearch, type SearchResult } from '../conflicts/path-search.ts';
 import type { SyncGraph, SyncNode } from '../conflicts/sync-graph.ts';
 import type { BarrierPlanOptions } from './decisions.ts';
@@ -20,6 +20,8 @@ export class Planner {
   /** For each channel that the shader fences, the semantics of all those fences together. */
   private readonly fullSemantics = new Map<Channel, SemanticSet>();
   private readonly sites: Site[];
+  /** For a site, a channel in which it is the only fence of some ordered pair. That need not be searched for again. */
+  private readonly neededChannels = new Map<Site, Channel>();
   /** For each channel, the sites that now do less for it than as written. Without one, no pair can have lost anything. */
   private readonly weakenedSites = new Map(
     [...MEMORY_CHANNELS, CONVERGENCE].map((channel) => [channel, new Set<Site>()]),
@@ -98,6 +100,7 @@ export class Planner {
 
   private trySemantics(site: Site, channel: Channel, semantics: SemanticSet): boolean {
     // Workgroup memory is cheap to fence: a new barrier does not pay for taking over that mode alone.
+    if (semantics.isEmpty && this.neededChannels.get(site) === channel) return false;
     const countsNewBarriers = channel.isDeviceMemory || site.position !== 'existing';
     return this.tryState(site, withSemantics(site.state, channel, semantics), [channel], countsNewBarriers);
   }
@@ -142,6 +145,7 @@ export class Planner {
     const required = this.fullSemantics.has(channel) ? guarantees : WAIT;
     // One subgroup barrier cannot stand in for another, since other lanes may take part in it.
     const implied = losesControl && site.executionScope === 'subgroup' ? WAIT : 0;
+    let hasNoOtherFence = false;
     for (const demands of this.listDemands(channel)) {
       const getOrdering = (node: SyncNode, isProposed: boolean): Ordering => {
         const other = this.table.getSite(node);
@@ -153,10 +157,14 @@ export class Planner {
         getOriginal: (node) => getOrdering(node, false),
         getProposed: (node) => getOrdering(node, true),
         isSettled: (proposed) => (proposed & required) === required,
-        matches: (original, proposed) => ((original | implied) & required & ~proposed) !== 0,
+        matches(original, proposed) {
+          hasNoOtherFence = (original & required & ~WAIT) !== 0 && (proposed & (RELEASE | ACQUIRE)) === 0;
+          return ((original | implied) & required & ~proposed) !== 0;
+        },
       };
       for (const { graph, node } of site.occurrences) {
         const pair = this.searches.get(graph)!.findPairThrough(node, query);
+        if (typeof pair === 'object' && losesControl && hasNoOtherFence) this.neededChannels.set(site, channel);
         if (pair) return pair;
       }
     }

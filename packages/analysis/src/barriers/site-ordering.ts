@@ -1,4 +1,4 @@
-import { type MemorySemantic, NO_SEMANTICS, type SemanticSet } from '@fenceline/ir';
+import { NO_SEMANTICS, type SemanticSet } from '@fenceline/ir';
 import type { Channel } from '../conflicts/channels.ts';
 import { getBarrierOrdering, type Ordering } from '../conflicts/ordering.ts';
 import type { Site, SiteState } from './site.ts';
@@ -14,8 +14,7 @@ export function getSiteOrdering(
   demands: SemanticSet = NO_SEMANTICS,
 ): Ordering {
   const semantics = state.semantics.get(channel) ?? NO_SEMANTICS;
-  const provides = (ordering: MemorySemantic, operation: MemorySemantic): boolean =>
-    semantics.has(ordering) && (semantics.has(operation) || !demands.has(operation));
-  const waits = state.hasControl && site.isWorkgroupBarrier;
-  return getBarrierOrdering(provides('release', 'make-available'), waits, provides('acquire', 'make-visible'));
+  const releases = semantics.has('release') && (semantics.has('make-available') || !demands.has('make-available'));
+  const acquires = semantics.has('acquire') && (semantics.has('make-visible') || !demands.has('make-visible'));
+  return getBarrierOrdering(releases, state.hasControl && site.isWorkgroupBarrier, acquires);
 }

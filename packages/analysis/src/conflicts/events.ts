@@ -49,11 +49,15 @@ export class SharedEvent {
 }
 
 function hasFlagDecorations(module: ShaderModule): boolean {
-  const isFlagDecoration = (operand: unknown): boolean => operand === 'Coherent' || operand === 'Volatile';
-  const { decorations, globals } = module.sections;
-  return [...decorations, ...globals].some(
-    ({ definition, operands }) => definition.category === 'Annotation' && operands.some(isFlagDecoration),
-  );
+  let isFound = false;
+  const visit = ({ definition, operands }: Instruction): void => {
+    isFound ||=
+      definition.category === 'Annotation' && (operands.includes('Coherent') || operands.includes('Volatile'));
+  };
+  module.sections.decorations.forEach(visit);
+  // A misplaced decoration stays among the declarations.
+  module.sections.globals.forEach(visit);
+  return isFound;
 }
 
 /** Lists the events of instructions, with those of the functions that they call. */

@@ -44,6 +44,6 @@ export const conflictsAnalysis: ModuleAnalysis<ModuleConflicts> = {
       copy.module === module ? moduleAnalyses : createAnalysisProvider(copy.module, moduleAnalyses.assumptions);
     return { copy, analyses, graphs: copy.module.entryPoints.map((entryPoint) => new SyncGraph(entryPoint, analyses)) };
   },
-  // No pass can preserve it, so a cached result is always that of the unchanged module.
-  isEqual: () => true,
+  isEqual: (cached, recomputed) =>
+    cached.graphs.every(({ nodes }, index) => nodes.length === recomputed.graphs[index]?.nodes.length),
 };

@@ -43,28 +43,24 @@ type EventsByState = Map<PathState, SharedEvent[] | undefined>;
 
 type Direction = 'predecessors' | 'successors';
 
-/** A node that a search has passed, with the state after it. */
-interface Visit {
-  readonly node: SyncNode;
-  readonly state: PathState;
-  readonly pointCount: number;
-}
-
 let lastSearchNumber = 0;
 
 /** Records that a search reached `node` in `state`, and returns false if it had before. */
 function markVisited(node: SyncNode, state: PathState, searchNumber: number): boolean {
   if (node.searchNumber !== searchNumber) {
     node.searchNumber = searchNumber;
-    node.visitedStates = [state];
+    node.firstState = state;
+    node.laterStates = undefined;
     return true;
   }
-  return !node.visitedStates.includes(state) && node.visitedStates.push(state) > 0;
+  if (node.firstState === state || node.laterStates?.includes(state)) return false;
+  return (node.laterStates ??= []).push(state) > 0;
 }
 
 function addEvents(found: EventsByState, state: PathState, events: readonly SharedEvent[], channel: Channel): void {
   let group: SharedEvent[] | undefined;
-  for (const event of events) {
+  for (let index = 0; index < events.length; index++) {
+    const event = events[index]!;
     if (event.channel !== channel) continue;
     if (!group && !found.has(state)) found.set(state, []);
     (group ??= found.get(state))?.push(event);
@@ -83,6 +79,10 @@ export class PathSearch {
   });
 
   private readonly hasFlags: boolean;
+  /** The queue of a search: each node that it has passed, with the state after it. All searches reuse the arrays. */
+  private readonly queuedNodes: SyncNode[] = [];
+  private readonly queuedStates: PathState[] = [];
+  private readonly queuedPointCounts: number[] = [];
 
   constructor(private readonly graph: SyncGraph) {
     this.hasFlags = graph.nodes.some(({ events }) => events.some(({ isFlag }) => isFlag));
@@ -175,23 +175,32 @@ export class PathSearch {
   private collectEvents(start: SyncNode, direction: Direction, query: PathQuery): EventsByState {
     const found: EventsByState = new Map();
     const searchNumber = ++lastSearchNumber;
-    const queue: Visit[] = [
-      { node: start, state: this.getState(NO_ORDERING, NO_ORDERING, SAME_ITERATION), pointCount: 0 },
+    const { queuedNodes, queuedStates, queuedPointCounts } = this;
+    [queuedNodes[0], queuedStates[0], queuedPointCounts[0]] = [
+      start,
+      this.getState(NO_ORDERING, NO_ORDERING, SAME_ITERATION),
+      0,
     ];
     // The order is breadth-first, so that a node is first reached with a low point count.
-    for (let index = 0; index < queue.length && this.budget >= 0; index++) {
-      const { node: previous, state, pointCount } = queue[index]!;
+    for (let index = 0, length = 1; index < length && this.budget >= 0; index++) {
+      const state = queuedStates[index]!;
+      const pointCount = queuedPointCounts[index]!;
       if (pointCount > MAX_POINTS_ON_PATH) {
         this.assumeAllEvents(found, state, query.channel);
         continue;
       }
-      for (const node of direction === 'successors' ? previous.successors : previous.predecessors) {
+      const neighbours = direction === 'successors' ? queuedNodes[index]!.successors : queuedNodes[index]!.predecessors;
+      for (let neighbourIndex = 0; neighbourIndex < neighbours.length; neighbourIndex++) {
+        const node = neighbours[neighbourIndex]!;
         if (!markVisited(node, state, searchNumber)) continue;
         this.budget--;
-        const next = this.passNode(node, state, direction, query);
+        const next =
+          node.point || node.distance || this.hasFlags ? this.passNode(node, state, direction, query) : state;
         if (node.events.length > 0) addEvents(found, next, node.events, query.channel);
-        if (next === state || !query.isSettled(next.proposed))
-          queue.push({ node, state: next, pointCount: pointCount + (node.point ? 1 : 0) });
+        if (next !== state && query.isSettled(next.proposed)) continue;
+        queuedNodes[length] = node;
+        queuedStates[length] = next;
+        queuedPointCounts[length++] = pointCount + (node.point ? 1 : 0);
       }
     }
     return found;
@@ -211,7 +220,9 @@ export class PathSearch {
       const isFenced = this.hasFlags && node.events.some(({ fencedModes }) => fencedModes.hasAny(query.channel.modes));
       return isFenced ? this.getState(original | FENCE, proposed, distance) : state;
     }
-    const [ownOriginal, ownProposed] = [query.getOriginal(node), query.getProposed(node)];
+    const ownOriginal = query.getOriginal(node);
+    const ownProposed = query.getProposed(node);
+    if (ownOriginal === NO_ORDERING && ownProposed === NO_ORDERING) return state;
     return direction === 'successors'
       ? this.getState(concatenate(original, ownOriginal), concatenate(proposed, ownProposed), distance)
       : this.getState(concatenate(ownOriginal, original), concatenate(ownProposed, proposed), distance);

@@ -26,7 +26,8 @@ export class SyncNode {
   readonly events: SharedEvent[] = [];
   /** The number of the last search that visited the node, and the states in which it did. */
   searchNumber = 0;
-  visitedStates: unknown[] = [];
+  firstState: unknown = undefined;
+  laterStates: unknown[] | undefined = undefined;
 
   constructor(
     readonly index: number,

@@ -106,6 +106,18 @@ export class IndexAnalysis {
 
   /** Whether `earlier` in one invocation and `later` in another may share a byte, given variables at one address. */
   mayOverlap(earlier: Footprint, later: Footprint, distance: IterationDistance): boolean {
+    // Most pairs overlap even if every value is uniform, which spares the divergence analysis.
+    return (
+      this.maySolveOverlap(earlier, later, distance, true) || this.maySolveOverlap(earlier, later, distance, false)
+    );
+  }
+
+  private maySolveOverlap(
+    earlier: Footprint,
+    later: Footprint,
+    distance: IterationDistance,
+    assumesUniformity: boolean,
+  ): boolean {
     if (!earlier.offset || !later.offset) return true;
     const { forms } = this;
     const coefficients = new Map(earlier.offset.terms.map(([number, coefficient]) => [number, [coefficient, 0]]));
@@ -121,7 +133,10 @@ export class IndexAnalysis {
       if (atom.table && (phaseLoop ??= atom.table.source as Construct) === atom.table.source) continue;
       if (atom.isInvocationIdentity && first === second && !identityTerm)
         identityTerm = { coefficient: first, range: [1, atom.range[1]] };
-      else terms.push(...this.relateAtom(atom, [first, second], [earlier.block, later.block], distance));
+      else
+        terms.push(
+          ...this.relateAtom(atom, [first, second], [earlier.block, later.block], distance, assumesUniformity),
+        );
     }
 
     const getColumn = ({ offset, active }: Footprint): InvocationColumn => ({
@@ -156,10 +171,15 @@ export class IndexAnalysis {
     [first, second]: [number, number],
     blocks: [Block, Block],
     distance: IterationDistance,
+    assumesUniformity: boolean,
   ): FreeTerm[] {
     const [earlierRange, laterRange] = blocks.map((block) => this.getAtomRange(atom, block)) as [Range, Range];
     const isStepped = atom.countedLoop !== undefined && atom.countedLoop === distance.loop;
-    const isRelated = first !== 0 && second !== 0 && (isStepped || atom.loopDepth < distance.depth) && atom.isUniform();
+    const isRelated =
+      first !== 0 &&
+      second !== 0 &&
+      (isStepped || atom.loopDepth < distance.depth) &&
+      (assumesUniformity || atom.isUniform());
     if (!isRelated) {
       return [
         { coefficient: first, range: earlierRange },

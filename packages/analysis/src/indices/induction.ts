@@ -54,11 +54,12 @@ export function findPeriodicPhis(loop: Construct, structure: StructureTree): Map
   let candidates = loop.header
     .getPhis()
     .flatMap((phi) => (isIndexScalar(phi) && matchLoopPhi(phi, structure)) || [])
-    .filter(({ initial }) => evaluate(initial, new Map()) !== undefined)
+    .filter((loopPhi) => evaluate(loopPhi.initial, new Map()) !== undefined && findConstantStep(loopPhi) === undefined)
     .slice(0, MAX_PERIODIC_PHI_COUNT);
   for (;;) {
     const states: PhiValues[] = [new Map(candidates.map(({ phi, initial }) => [phi, evaluate(initial, new Map())]))];
-    for (let phase = 0; phase < PHASE_COUNT; phase++) {
+    const isKnown = (value: number | undefined): boolean => value !== undefined;
+    for (let phase = 0; phase < PHASE_COUNT && [...states[phase]!.values()].some(isKnown); phase++) {
       states.push(new Map(candidates.map(({ phi, next }) => [phi, evaluate(next, states[phase]!)])));
     }
     // A phi repeats only if all that it depends on does, so the survivors are simulated again without the others.

@@ -69,6 +69,13 @@ export class AnalysisCache implements AnalysisProvider {
     this.preserved = preserved;
   }
 
+  /** Adds to what the running pass keeps valid. A result that is already outdated stays so. */
+  addPreserved(names: readonly string[]): void {
+    const { preserved } = this;
+    this.endPass();
+    this.preserved = [...preserved, ...names];
+  }
+
   /** Ends the pass: drops what it changed and did not preserve. */
   endPass(): void {
     for (const [target, entries] of this.entries) {

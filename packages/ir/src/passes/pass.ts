@@ -38,6 +38,8 @@ export interface PassContext<Options = object> {
   readonly analyses: AnalysisProvider;
   /** Results for later passes and for the caller, such as `shader-info`. */
   readonly outputs: PassOutputs;
+  /** Adds to {@link Pass.preserves} for the changes that this run makes from now on. */
+  readonly preserve: (...names: string[]) => void;
   /** Reports a message to the user. */
   readonly report: (diagnostic: Diagnostic) => void;
 }

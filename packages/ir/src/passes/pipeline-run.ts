@@ -134,9 +134,10 @@ export class PipelineRun {
       const location = diagnostic.location ?? diagnostic.instruction?.location;
       this.diagnostics.push({ ...diagnostic, location, passName: pass.name });
     };
+    const preserve = (...names: string[]): void => analyses.addPreserved(names);
     let result: unknown;
     try {
-      result = pass.run({ module, options, builder: new Builder(module), analyses, outputs, report });
+      result = pass.run({ module, options, builder: new Builder(module), analyses, outputs, preserve, report });
     } catch (error) {
       if (isInputError(error)) throw error;
       throw new PassError(pass.name, `failed: ${(error as Error | undefined)?.message ?? String(error)}`, {
