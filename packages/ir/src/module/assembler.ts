@@ -44,7 +44,7 @@ export class ModuleAssembler {
   getValue(id: number): Instruction {
     const value =
       this.values[id] ?? (this.values[id] = this.createValue(UNKNOWN_DEFINITION, id, undefined, NO_OPERANDS));
-    if (value.parent === undefined) (this.forwardTargets ??= []).push(value);
+    if (value.parent === undefined) this.addForwardTarget(value);
     return value;
   }
 
@@ -94,6 +94,12 @@ export class ModuleAssembler {
     if (!module.sections.memoryModel.first) throw new InputError('the module has no MemoryModel instruction');
     module.trailingDebugRecords = this.debugRecords ?? [];
     return module;
+  }
+
+  private addForwardTarget(value: Instruction): void {
+    // Pushing to an empty array would reserve room for 17 elements, and most instructions need one.
+    if (this.forwardTargets === undefined) this.forwardTargets = [value];
+    else this.forwardTargets.push(value);
   }
 
   private createValue(
