@@ -11,7 +11,7 @@ const shared = {
 export default {
   testTimeout: 60_000,
   projects: [
-    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/*/test/**/*.test.ts'] },
+    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{packages/*,playground}/test/**/*.test.ts'] },
     {
       ...shared,
       displayName: 'conformance',

@@ -1,7 +1,7 @@
-// Shows each package's README on its API page, and names each guide after its first heading.
+// Shows each package's README on its API page, names each guide after its first heading, and links the playground.
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { Converter, MinimalSourceFile, normalizePath, ReflectionKind } from 'typedoc';
+import { Converter, JSX, MinimalSourceFile, normalizePath, ReflectionKind } from 'typedoc';
 
 /** Removes the leading heading from the Markdown `parts` and returns its text. The theme prints the title itself. */
 function extractTitle(parts) {
@@ -22,8 +22,15 @@ function attachReadme(converter, project, module) {
   project.files.registerReflectionPath(dirname(path), module);
 }
 
+/** The option `navigationLinks` takes only absolute URLs, and the site may be served from any path. */
+function renderPlaygroundLink(context) {
+  const link = JSX.createElement('a', { href: context.relativeURL('playground/') }, 'Open the playground');
+  return JSX.createElement('nav', { class: 'tsd-navigation' }, link);
+}
+
 /** The entry point that typedoc calls. */
-export function load({ converter }) {
+export function load({ converter, renderer }) {
+  renderer.hooks.on('sidebar.begin', renderPlaygroundLink);
   converter.on(Converter.EVENT_RESOLVE_BEGIN, ({ project }) => {
     for (const module of project.getChildrenByKind(ReflectionKind.Module)) attachReadme(converter, project, module);
     for (const document of project.documents ?? []) document.name = extractTitle(document.content) ?? document.name;
