@@ -51,7 +51,13 @@ export default defineConfig(
     },
   },
   {
-    files: ['packages/*/src/**/*.ts', 'playground/src/**/*.{ts,tsx}', 'bench/**/*.ts', 'scripts/**/*.ts', 'conformance/support/**/*.ts'],
+    files: [
+      'packages/*/src/**/*.ts',
+      'playground/src/**/*.{ts,tsx}',
+      'bench/**/*.ts',
+      'scripts/**/*.ts',
+      'conformance/support/**/*.ts',
+    ],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   { files: ['packages/cli/bin/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },

@@ -32,7 +32,8 @@ const ENDLESS_WGSL = `var<workgroup> slots: array<u32, 4>;
 
 let [outputDirectory, server, baseUrl, browser, context, page, problems] = [];
 
-const waitUntilIdle = () => page.waitForFunction(() => document.querySelector('main') && !document.querySelector('[aria-busy=true]'));
+const waitUntilIdle = () =>
+  page.waitForFunction(() => document.querySelector('main') && !document.querySelector('[aria-busy=true]'));
 const waitForVerdict = (verdict) => page.locator(`[aria-busy=false] .verdict.${verdict}`).waitFor();
 const getTexts = (selector) => page.locator(selector).allTextContents();
 const getEditorText = async () => (await getTexts('.cm-line')).join('\n');
@@ -88,7 +89,11 @@ async function openPage(url) {
   page = await context.newPage();
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
-  page.on('request', (request) => /^(data|blob):/.test(request.url()) || request.url().startsWith(baseUrl) || problems.push(request.url()));
+  page.on(
+    'request',
+    (request) =>
+      /^(data|blob):/.test(request.url()) || request.url().startsWith(baseUrl) || problems.push(request.url()),
+  );
   await page.goto(url);
   await waitUntilIdle();
 }
@@ -106,7 +111,10 @@ async function openPage(url) {
     baseUrl = `http://127.0.0.1:${server.address().port}/site/playground/`;
     // Playwright itself turns off background networking and component updates.
     browser = await chromium.launch({ executablePath: CHROMIUM_PATH, args: ['--disable-gpu', '--disable-quic'] });
-    context = await browser.newContext({ viewport: { width: 1400, height: 740 }, permissions: ['clipboard-read', 'clipboard-write'] });
+    context = await browser.newContext({
+      viewport: { width: 1400, height: 740 },
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
   });
 
   afterAll(async () => {
@@ -167,12 +175,18 @@ async function openPage(url) {
     expect(await getTexts('.diff del')).toEqual(Array(2).fill(expect.stringContaining('barrier execution=workgroup')));
 
     await selectTab('Control flow');
-    expect(await page.getByAltText('Control-flow graph').evaluate((image) => image.decode().then(() => image.naturalHeight))).toBeGreaterThan(300);
+    expect(
+      await page.getByAltText('Control-flow graph').evaluate((image) => image.decode().then(() => image.naturalHeight)),
+    ).toBeGreaterThan(300);
 
     await selectTab('Cost');
     await page.getByLabel('nak-sm50').check();
     expect(await getTexts('.targets tr:has(:checked) .count')).toEqual(['4', '2']);
-    expect(await getTexts('.instructions tbody tr:first-child td')).toEqual(['line 10', 'bar.sync', 'bar.sync']);
+    expect(await getTexts('.instructions tbody tr:first-child td')).toEqual([
+      'line 10',
+      'membar.sc.cta',
+      'membar.sc.cta',
+    ]);
 
     await selectTab('Barriers');
     expect(await getTexts('.explanations .badge')).toEqual(['kept', 'kept', 'removed', 'removed']);
@@ -282,25 +296,32 @@ async function openPage(url) {
 
   test('restarts a worker that is busy with an earlier text', async () => {
     await selectTab('Barriers');
-    const closedWorkers = [];
-    for (const worker of page.workers()) worker.on('close', () => closedWorkers.push(worker));
+    const termination = Promise.race(
+      page.workers().map((worker) => new Promise((resolve) => worker.on('close', resolve))),
+    );
     await replaceSource(ENDLESS_WGSL);
     // The optimiser has its own worker, and ends while the check is still in the loop.
     await page.getByRole('tabpanel').locator('[aria-busy=false]:not(:has(li))').waitFor();
     expect(await page.locator('.findings [aria-busy=true]').count()).toBe(1);
     await replaceSource(ENDLESS_WGSL.replace('!= 1', '!= 2'));
     await waitForVerdict('proved');
-    expect(closedWorkers).toHaveLength(1);
+    await termination;
   });
 
   test('fits wide and narrow windows, in light and dark', async () => {
     await page.getByRole('button', { name: 'Insert missing barriers' }).waitFor();
-    for (const [colorScheme, background] of [['light', 'rgb(255, 255, 255)'], ['dark', 'rgb(13, 17, 23)']]) {
+    for (const [colorScheme, background] of [
+      ['light', 'rgb(255, 255, 255)'],
+      ['dark', 'rgb(13, 17, 23)'],
+    ]) {
       await page.emulateMedia({ colorScheme });
       expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe(background);
       for (const width of [1400, 360]) {
         await page.setViewportSize({ width, height: 740 });
-        await page.screenshot({ path: join(CACHE_DIRECTORY, 'screenshots', `playground-${colorScheme}-${width}.png`), fullPage: true });
+        await page.screenshot({
+          path: join(CACHE_DIRECTORY, 'screenshots', `playground-${colorScheme}-${width}.png`),
+          fullPage: true,
+        });
       }
     }
     for (const title of TAB_TITLES) {

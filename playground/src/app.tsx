@@ -87,7 +87,9 @@ export function App(): JSX.Element | null {
         onShare={() => copyLink(state).catch(createErrorHandler('share the shader'))}
       />
       <Workspace state={state} onChange={updateState} onEdit={editSource} onError={setMessage} />
-      <p class="message" role="alert">{message}</p>
+      <p class="message" role="alert">
+        {message}
+      </p>
       {isDragging && <div class="drop-target">Drop a WGSL or SPIR-V file</div>}
     </>
   );

@@ -30,12 +30,16 @@ export function Header({ input, onSelectExample, onOpenFile, onShare }: HeaderPr
         value={exampleIndex}
         onChange={({ currentTarget }) => onSelectExample(EXAMPLES[Number(currentTarget.value)]!)}
       >
-        <option value={-1} disabled>Examples…</option>
+        <option value={-1} disabled>
+          Examples…
+        </option>
         {EXAMPLES.map(({ title }, index) => (
           <option value={index}>{title}</option>
         ))}
       </select>
-      <button title="Open or drop a WGSL or SPIR-V file" onClick={() => pickerRef.current!.click()}>Open file…</button>
+      <button title="Open or drop a WGSL or SPIR-V file" onClick={() => pickerRef.current!.click()}>
+        Open file…
+      </button>
       <input type="file" hidden ref={pickerRef} onChange={handleFileChange} />
       <button onClick={onShare}>Copy link</button>
       <nav>

@@ -25,7 +25,10 @@ interface WorkspaceProps {
 export function Workspace({ state, onChange, onEdit, onError }: WorkspaceProps): JSX.Element {
   const { input, tab, pipeline, target } = state;
   const viewRef = useRef<EditorView>(null);
-  const showLocation = useCallback((location: Partial<SourceLocation>) => selectLocation(viewRef.current!, location), []);
+  const showLocation = useCallback(
+    (location: Partial<SourceLocation>) => selectLocation(viewRef.current!, location),
+    [],
+  );
   const check = useTask('checkShader', [input]);
   const barriers = useTask('optimizeBarriers', [input]);
   const listing = useTask('listSpirv', input.kind === 'spirv' ? [input] : undefined);
@@ -58,10 +61,18 @@ export function Workspace({ state, onChange, onEdit, onError }: WorkspaceProps):
         <section class="source" aria-label="Shader">
           <p class="file-name">
             <code>{input.name}</code>
-            <span class="note">{input.kind === 'wgsl' ? 'Edit, or drop a WGSL or SPIR-V file' : 'SPIR-V, read-only'}</span>
+            <span class="note">
+              {input.kind === 'wgsl' ? 'Edit, or drop a WGSL or SPIR-V file' : 'SPIR-V, read-only'}
+            </span>
           </p>
           <Editor kind={input.kind} text={text} check={check} barriers={barriers} viewRef={viewRef} onEdit={onEdit} />
-          <Findings input={input} onApply={applySource} check={check} selectedFinding={tab === 'accesses' ? finding : undefined} onShowAccesses={showAccesses} />
+          <Findings
+            input={input}
+            onApply={applySource}
+            check={check}
+            selectedFinding={tab === 'accesses' ? finding : undefined}
+            onShowAccesses={showAccesses}
+          />
         </section>
         <Tabs selectedTab={tab} onSelect={(name) => onChange({ tab: name })}>
           {panels[tab]}

@@ -23,11 +23,11 @@ test('each step of a reduction has its own interval', () => {
   const { map, describeCells } = traceSource(readExample('reduction.wgsl'));
   expect(map.variable).toBe('partial');
   expect(map.intervals.map(({ cells }) => cells.length)).toEqual([32, 48, 24, 12, 6, 3, 1]);
-  expect(describeCells(({ row }) => row === 1).slice(-3).sort()).toEqual([
-    '4: 0.1 read partial[1]',
-    '4: 0.1 read partial[3]',
-    '4: 0.1 write partial[1]',
-  ]);
+  expect(
+    describeCells(({ row }) => row === 1)
+      .slice(-3)
+      .sort(),
+  ).toEqual(['4: 0.1 read partial[1]', '4: 0.1 read partial[3]', '4: 0.1 write partial[1]']);
   expect(describeCells(({ isRacing }) => isRacing)).toEqual([]);
 });
 

@@ -40,8 +40,13 @@ function createReplacement(before: string, after: string): ChangeSpec {
   const commonLength = Math.min(before.length, after.length);
   let [prefixLength, suffixLength] = [0, 0];
   while (prefixLength < commonLength && before[prefixLength] === after[prefixLength]) prefixLength++;
-  while (prefixLength + suffixLength < commonLength && before.at(-1 - suffixLength) === after.at(-1 - suffixLength)) suffixLength++;
-  return { from: prefixLength, to: before.length - suffixLength, insert: after.slice(prefixLength, after.length - suffixLength) };
+  while (prefixLength + suffixLength < commonLength && before.at(-1 - suffixLength) === after.at(-1 - suffixLength))
+    suffixLength++;
+  return {
+    from: prefixLength,
+    to: before.length - suffixLength,
+    insert: after.slice(prefixLength, after.length - suffixLength),
+  };
 }
 
 /** Selects `location` in `view`, and moves the focus there. */
@@ -62,7 +67,11 @@ export function Editor({ kind, text, check, barriers, viewRef, onEdit }: EditorP
       if (editedText !== currentText.current) onEdit((currentText.current = editedText));
     });
     currentText.current = text;
-    const view = new EditorView({ doc: text, extensions: [createExtensions(kind), listener], parent: containerRef.current! });
+    const view = new EditorView({
+      doc: text,
+      extensions: [createExtensions(kind), listener],
+      parent: containerRef.current!,
+    });
     viewRef.current = view;
     return () => view.destroy();
   }, [kind]);
@@ -82,7 +91,8 @@ export function Editor({ kind, text, check, barriers, viewRef, onEdit }: EditorP
   }, [check.isStale, check.value, check.error, text]);
 
   useLayoutEffect(() => {
-    if (!barriers.isStale) viewRef.current!.dispatch({ effects: setExplanations.of(barriers.value?.explanations ?? []) });
+    if (!barriers.isStale)
+      viewRef.current!.dispatch({ effects: setExplanations.of(barriers.value?.explanations ?? []) });
   }, [barriers.isStale, barriers.value, text]);
 
   return <div class="editor" ref={containerRef} />;

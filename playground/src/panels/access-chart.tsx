@@ -11,7 +11,11 @@ const AXIS_HEIGHT = 16;
 const MARGIN = 6;
 const MAX_GRID_LINE_COUNT = 64;
 
-const VERBS: Partial<Record<AccessCell['action'], string>> = { read: 'reads', write: 'writes', atomic: 'atomically accesses' };
+const VERBS: Partial<Record<AccessCell['action'], string>> = {
+  read: 'reads',
+  write: 'writes',
+  atomic: 'atomically accesses',
+};
 const KEY_STEPS: Partial<Record<string, number>> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 interface AccessChartProps {
@@ -44,7 +48,9 @@ class Plot {
 
   drawGrid(): string {
     const listLines = (count: number, drawLine: (position: number) => string): string[] =>
-      count > MAX_GRID_LINE_COUNT ? [] : Array.from({ length: count }, (_, index) => drawLine((index * PLOT_SIZE) / count));
+      count > MAX_GRID_LINE_COUNT
+        ? []
+        : Array.from({ length: count }, (_, index) => drawLine((index * PLOT_SIZE) / count));
     return [
       ...listLines(this.map.columns.length, (x) => `M${x} 0v${PLOT_SIZE}`),
       ...listLines(this.map.rows.length, (y) => `M0 ${y}h${PLOT_SIZE}`),
@@ -98,7 +104,9 @@ export function AccessChart({ map, interval, namesWorkgroup }: AccessChartProps)
     `${namesWorkgroup ? `${map.rows[row]!.workgroup}:` : ''}${map.rows[row]!.invocation}`;
   const describeCell = ({ row, column }: AccessCell): string => {
     const accesses = cells.filter((other) => other.row === row && other.column === column);
-    const verbs = accesses.map(({ action, location }) => `${VERBS[action]}${location ? ` (line ${location.line})` : ''}`);
+    const verbs = accesses.map(
+      ({ action, location }) => `${VERBS[action]}${location ? ` (line ${location.line})` : ''}`,
+    );
     return `Invocation ${formatRow(row)} ${verbs.join(' and ')} ${map.columns[column]}`;
   };
   const selectCell = (): void => cell?.location && selectLocation(cell.location);
@@ -133,13 +141,23 @@ export function AccessChart({ map, interval, namesWorkgroup }: AccessChartProps)
       >
         {marks}
         {cell && <path class="cursor" d={plot.drawCells([cell])} />}
-        <text x={-4} y={9} text-anchor="end">{formatRow(0)}</text>
-        <text x={-4} y={PLOT_SIZE - 2} text-anchor="end">{map.rows.length > 1 && formatRow(map.rows.length - 1)}</text>
-        <text transform={`translate(-8 ${PLOT_SIZE / 2}) rotate(-90)`} text-anchor="middle">invocation</text>
+        <text x={-4} y={9} text-anchor="end">
+          {formatRow(0)}
+        </text>
+        <text x={-4} y={PLOT_SIZE - 2} text-anchor="end">
+          {map.rows.length > 1 && formatRow(map.rows.length - 1)}
+        </text>
+        <text transform={`translate(-8 ${PLOT_SIZE / 2}) rotate(-90)`} text-anchor="middle">
+          invocation
+        </text>
         <text y={PLOT_SIZE + 13}>{map.columns[0]!.slice(-16)}</text>
-        <text x={PLOT_SIZE} y={PLOT_SIZE + 13} text-anchor="end">{map.columns.length > 1 && map.columns.at(-1)!.slice(-16)}</text>
+        <text x={PLOT_SIZE} y={PLOT_SIZE + 13} text-anchor="end">
+          {map.columns.length > 1 && map.columns.at(-1)!.slice(-16)}
+        </text>
       </svg>
-      <p class="readout" aria-live="polite">{cell && describeCell(cell)}</p>
+      <p class="readout" aria-live="polite">
+        {cell && describeCell(cell)}
+      </p>
     </figure>
   );
 }

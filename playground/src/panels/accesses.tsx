@@ -29,7 +29,10 @@ function AccessCharts({ report: { maps, workgroups, reason } }: { report: Access
   const [variable, setVariable] = useState<string>();
   const map = maps.find((candidate) => candidate.variable === variable) ?? maps[0];
   const charts = useMemo(
-    () => map?.intervals.map((interval) => <AccessChart map={map} interval={interval} namesWorkgroup={workgroups.length > 1} />),
+    () =>
+      map?.intervals.map((interval) => (
+        <AccessChart map={map} interval={interval} namesWorkgroup={workgroups.length > 1} />
+      )),
     [map],
   );
   if (!map) return <p class="note">{reason ?? 'The run accessed no writable memory that invocations share.'}</p>;
@@ -47,8 +50,9 @@ function AccessCharts({ report: { maps, workgroups, reason } }: { report: Access
         <Legend />
       </div>
       <p class="note">
-        Which invocation of workgroup {workgroups.join(' and ')} accesses which element, from one executed barrier to the
-        next, in one simulated dispatch. Circles mark one race for each pair of statements.{' '}{map.isTruncated && 'Not all accesses are drawn. '}
+        Which invocation of workgroup {workgroups.join(' and ')} accesses which element, from one executed barrier to
+        the next, in one simulated dispatch. Circles mark one race for each pair of statements.{' '}
+        {map.isTruncated && 'Not all accesses are drawn. '}
         {reason && `The run ended early: ${reason}.`}
       </p>
       <div class="charts">{charts}</div>

@@ -25,7 +25,9 @@ export function BarriersPanel({ input, barriers, onApply, onError }: BarriersPan
       {({ explanations, warnings, text, diff }) => (
         <>
           <p class="note">A barrier is removed or narrowed only on a static proof that holds for every input.</p>
-          {warnings.map((warning) => (<p class="error">{warning}</p>))}
+          {warnings.map((warning) => (
+            <p class="error">{warning}</p>
+          ))}
           <ul class="explanations">
             {explanations.map(({ outcome, reason, location }) => (
               <li>
@@ -38,12 +40,25 @@ export function BarriersPanel({ input, barriers, onApply, onError }: BarriersPan
           <div class="toolbar">
             <h2>Optimised shader</h2>
             {diff && input.kind === 'wgsl' && (
-              <button disabled={barriers.isStale} onClick={() => onApply(text)}>Apply to editor</button>
+              <button disabled={barriers.isStale} onClick={() => onApply(text)}>
+                Apply to editor
+              </button>
             )}
-            {diff && <button disabled={barriers.isStale} onClick={() => downloadShader(text)}>Download</button>}
+            {diff && (
+              <button disabled={barriers.isStale} onClick={() => downloadShader(text)}>
+                Download
+              </button>
+            )}
           </div>
-          {diff ? <DiffView diff={diff} /> : <p class="note">The shader is unchanged.{' '}
-{explanations.some(({ outcome }) => outcome !== 'kept') && 'SPIR-V can express the changes above, but WGSL cannot.'}</p>}
+          {diff ? (
+            <DiffView diff={diff} />
+          ) : (
+            <p class="note">
+              The shader is unchanged.{' '}
+              {explanations.some(({ outcome }) => outcome !== 'kept') &&
+                'SPIR-V can express the changes above, but WGSL cannot.'}
+            </p>
+          )}
         </>
       )}
     </TaskView>

@@ -17,7 +17,15 @@ function formatRange({ targets }: TargetCost, field: 'name' | 'description'): st
   return [...new Set([targets[0]![field], targets.at(-1)![field]])].join(' to ');
 }
 
-function CountCell({ count, maxCount, className }: { count: number; maxCount: number; className: string }): JSX.Element {
+function CountCell({
+  count,
+  maxCount,
+  className,
+}: {
+  count: number;
+  maxCount: number;
+  className: string;
+}): JSX.Element {
   return (
     <td class={`count ${className}`}>
       <span>{count}</span>
@@ -28,8 +36,8 @@ function CountCell({ count, maxCount, className }: { count: number; maxCount: nu
 
 /** The instructions of one target, by source line. */
 function InstructionTable({ cost }: { cost: TargetCost }): JSX.Element {
- const { asWritten, optimized } = cost;
- const name = formatRange(cost, 'name');
+  const { asWritten, optimized } = cost;
+  const name = formatRange(cost, 'name');
   const locationsByLine = new Map([...asWritten, ...optimized].map(({ location }) => [location?.line ?? 0, location]));
   const lines = [...locationsByLine.keys()].sort((left, right) => left - right);
   const formatInstructions = (instructions: readonly TargetInstruction[], line: number): string =>
@@ -45,14 +53,24 @@ function InstructionTable({ cost }: { cost: TargetCost }): JSX.Element {
         {lines.length > MAX_LINE_COUNT && `, for the first ${MAX_LINE_COUNT} of ${lines.length} lines`}
       </caption>
       <thead>
-        <tr><th>Source</th><th>As written</th><th>Optimised</th></tr>
+        <tr>
+          <th>Source</th>
+          <th>As written</th>
+          <th>Optimised</th>
+        </tr>
       </thead>
       <tbody>
         {lines.slice(0, MAX_LINE_COUNT).map((line) => (
           <tr>
-            <td><LocationLink location={locationsByLine.get(line)} /></td>
-            <td><code>{formatInstructions(asWritten, line)}</code></td>
-            <td><code>{formatInstructions(optimized, line)}</code></td>
+            <td>
+              <LocationLink location={locationsByLine.get(line)} />
+            </td>
+            <td>
+              <code>{formatInstructions(asWritten, line)}</code>
+            </td>
+            <td>
+              <code>{formatInstructions(optimized, line)}</code>
+            </td>
           </tr>
         ))}
       </tbody>
@@ -69,12 +87,20 @@ export function CostPanel({ input, target, onSelectTarget }: CostPanelProps): JS
       <tr>
         <td>
           <label>
-            <input type="radio" name="target" checked={cost === selected} onChange={() => onSelectTarget(cost.targets[0]!.name)} />
-            <code>{formatRange(cost, 'name')}</code><span class="note">{formatRange(cost, 'description')}</span>
+            <input
+              type="radio"
+              name="target"
+              checked={cost === selected}
+              onChange={() => onSelectTarget(cost.targets[0]!.name)}
+            />
+            <code>{formatRange(cost, 'name')}</code>
+            <span class="note">{formatRange(cost, 'description')}</span>
           </label>
         </td>
         {cost.error ? (
-          <td colSpan={2} class="note">{cost.error}</td>
+          <td colSpan={2} class="note">
+            {cost.error}
+          </td>
         ) : (
           <>
             <CountCell count={cost.asWritten.length} maxCount={maxCount} className="as-written" />
@@ -88,7 +114,11 @@ export function CostPanel({ input, target, onSelectTarget }: CostPanelProps): JS
         <p class="note">The number of synchronisation instructions. It is static: those of a loop count once.</p>
         <table class="targets">
           <thead>
-            <tr><th>Target</th><th>As written</th><th>Optimised</th></tr>
+            <tr>
+              <th>Target</th>
+              <th>As written</th>
+              <th>Optimised</th>
+            </tr>
           </thead>
           <tbody>{costs.map(renderRow)}</tbody>
         </table>

@@ -38,10 +38,15 @@ function FindingDetails({ finding: { locations, notes, guesses } }: { finding: F
 
 /** Appears once the worker has found barriers that remove a race. */
 function FixButton({ input, check, onApply }: Pick<FindingsProps, 'input' | 'check' | 'onApply'>): JSX.Element | null {
-  const isFixable = input.kind === 'wgsl' && !check.isStale && check.value?.findings.some(({ suggestedBarrier }) => suggestedBarrier);
+  const isFixable =
+    input.kind === 'wgsl' && !check.isStale && check.value?.findings.some(({ suggestedBarrier }) => suggestedBarrier);
   const { value, isStale } = useTask('insertBarriers', isFixable ? [input] : undefined);
   if (!isFixable || isStale || value === undefined || value === input.source) return null;
-  return <button class="primary" onClick={() => onApply(value)}>Insert missing barriers</button>;
+  return (
+    <button class="primary" onClick={() => onApply(value)}>
+      Insert missing barriers
+    </button>
+  );
 }
 
 /** The verdict and the findings of the check. */
@@ -49,7 +54,8 @@ export function Findings({ input, check, selectedFinding, onShowAccesses, onAppl
   const renderFinding = (finding: Finding, index: number): JSX.Element => (
     <li class={`finding ${finding.certainty}`} aria-current={finding === selectedFinding}>
       <div>
-        <strong>{finding.certainty === 'possible' ? `possible ${finding.kind}` : finding.kind}</strong> {finding.message}
+        <strong>{finding.certainty === 'possible' ? `possible ${finding.kind}` : finding.kind}</strong>{' '}
+        {finding.message}
         <FindingDetails finding={finding} />
       </div>
       {finding.witness && <button onClick={() => onShowAccesses(index)}>Show accesses</button>}
@@ -60,9 +66,12 @@ export function Findings({ input, check, selectedFinding, onShowAccesses, onAppl
       <TaskView task={check}>
         {({ verdict, reason, findings, assumptions }) => (
           <>
-<div class="verdict-row"><p role="status">
-              <span class={`badge verdict ${verdict}`}>{verdict}</span> {VERDICT_SUMMARIES[verdict]}
-            </p><FixButton input={input} check={check} onApply={onApply} /></div>
+            <div class="verdict-row">
+              <p role="status">
+                <span class={`badge verdict ${verdict}`}>{verdict}</span> {VERDICT_SUMMARIES[verdict]}
+              </p>
+              <FixButton input={input} check={check} onApply={onApply} />
+            </div>
             {reason && <p>{reason}</p>}
             <ul>{findings.map(renderFinding)}</ul>
             {assumptions.length > 0 && <p class="note">Checked with {assumptions.join('; ')}.</p>}

@@ -15,13 +15,19 @@ export function GraphPanel({ input }: { input: ShaderInput }): JSX.Element {
     <>
       <div class="toolbar">
         <label>
-          <input type="checkbox" checked={showsAllInstructions} onChange={() => setShowsAllInstructions(!showsAllInstructions)} />{' '}
+          <input
+            type="checkbox"
+            checked={showsAllInstructions}
+            onChange={() => setShowsAllInstructions(!showsAllInstructions)}
+          />{' '}
           All instructions
         </label>
         <label>
           <input type="checkbox" checked={fitsWidth} onChange={() => setFitsWidth(!fitsWidth)} /> Fit width
         </label>
-        <button disabled={!svg} onClick={() => downloadFile(`${input.name}.svg`, svg!)}>Download</button>
+        <button disabled={!svg} onClick={() => downloadFile(`${input.name}.svg`, svg!)}>
+          Download
+        </button>
       </div>
       <TaskView task={task}>
         {() => (

@@ -15,7 +15,8 @@ interface PassesPanelProps {
 /** Renders its diff only while it is open, since a long pipeline has many. */
 function PassDetails({ change, isInitiallyOpen }: { change: PassChange; isInitiallyOpen: boolean }): JSX.Element {
   const [isOpen, setIsOpen] = useState(isInitiallyOpen);
-  const countLines = (sign: string): number | undefined => change.diff.hunks?.flat().filter((line) => line[0] === sign).length;
+  const countLines = (sign: string): number | undefined =>
+    change.diff.hunks?.flat().filter((line) => line[0] === sign).length;
   return (
     <details open={isOpen} onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
       <summary>
@@ -40,7 +41,10 @@ export function PassesPanel({ input, pipeline, onSelectPipeline }: PassesPanelPr
       <div class="toolbar">
         <label>
           Pipeline{' '}
-          <select value={pipeline} onChange={({ currentTarget }) => onSelectPipeline(currentTarget.value as PipelineName)}>
+          <select
+            value={pipeline}
+            onChange={({ currentTarget }) => onSelectPipeline(currentTarget.value as PipelineName)}
+          >
             {PIPELINE_NAMES.map((name) => (
               <option value={name}>{name}</option>
             ))}
@@ -51,7 +55,11 @@ export function PassesPanel({ input, pipeline, onSelectPipeline }: PassesPanelPr
         {({ changes, idlePassNames }) => (
           <>
             {changes.map((change, index) => (
-              <PassDetails key={`${index} ${change.name}`} change={change} isInitiallyOpen={index === changes.length - 1} />
+              <PassDetails
+                key={`${index} ${change.name}`}
+                change={change}
+                isInitiallyOpen={index === changes.length - 1}
+              />
             ))}
             {idlePassNames.length > 0 && <p class="note">No change: {idlePassNames.join(', ')}.</p>}
           </>

@@ -60,21 +60,29 @@ function isAccessOf(event: TraceEvent, { instruction, workgroup, invocation, act
   );
 }
 
+/** Returns the first of the `items` with each key. */
+function listDistinct<Item>(items: readonly Item[], getKey: (item: Item) => unknown): Item[] {
+  return [...groupBy(items, getKey).values()].map(([item]) => item!);
+}
+
 /** Returns the two events of a race. A loop repeats both accesses; the pair with the fewest barriers between races. */
 function findRacingEvents(events: readonly TraceEvent[], { participants, element }: Violation): TraceEvent[] {
-  const [earlier, later] = participants.map((participant) => events.filter((event) => isAccessOf(event, participant)));
-  const isOverlapping = (left: TraceEvent, right: TraceEvent): boolean =>
-    left.offset < right.offset + right.size && right.offset < left.offset + left.size;
-  const getDistance = ([left, right]: TraceEvent[]): number => Math.abs(left!.interval - right!.interval);
-  let closest: TraceEvent[] = [];
-  for (const second of later!.filter((event) => event.element === element)) {
-    for (const first of earlier!) {
-      if (!isOverlapping(first, second)) continue;
-      if (closest.length === 0 || getDistance([first, second]) < getDistance(closest)) closest = [first, second];
-      if (getDistance(closest) === 0) return closest;
-    }
-  }
-  return closest;
+  const [earlier, later] = participants as [Participant, Participant];
+  const target = events.find((event) => event.element === element && isAccessOf(event, later));
+  if (!target) return [];
+  const overlapping = events.filter(
+    ({ offset, size }) => offset < target.offset + target.size && target.offset < offset + size,
+  );
+  const candidates = listDistinct(
+    overlapping.filter((event) => isAccessOf(event, earlier) || isAccessOf(event, later)),
+    (event) => `${event.interval} ${isAccessOf(event, later)}`,
+  ).sort((left, right) => left.interval - right.interval);
+  const pairs = candidates
+    .slice(1)
+    .map((event, index) => [candidates[index]!, event] as const)
+    .filter(([left, right]) => isAccessOf(left, later) !== isAccessOf(right, later));
+  const getDistance = ([left, right]: (typeof pairs)[number]): number => right.interval - left.interval;
+  return [...(pairs.sort((left, right) => getDistance(left) - getDistance(right))[0] ?? [])];
 }
 
 /** Numbers the distinct keys of `events` in the order of `compare`. Returns the first event of each, and the numbering. */
@@ -83,13 +91,16 @@ function createAxis(
   getKey: (event: TraceEvent) => string,
   compare: (left: TraceEvent, right: TraceEvent) => number,
 ): [TraceEvent[], (event: TraceEvent) => number] {
-  const firstEvents = [...groupBy(events, getKey).values()].map(([event]) => event!).sort(compare);
+  const firstEvents = listDistinct(events, getKey).sort(compare);
   const indices = new Map(firstEvents.map((event, index) => [getKey(event), index]));
   return [firstEvents, (event) => indices.get(getKey(event))!];
 }
 
 function createAccessMap(variable: string, events: readonly TraceEvent[], races: readonly Violation[]): AccessMap {
-  const racingEvents = new Set(races.flatMap((race) => findRacingEvents(events, race)));
+  // The simulator reports two statements once for each order in which they race.
+  const getPositions = ({ participants }: Violation): string =>
+    String(participants.map(({ instruction }) => JSON.stringify(instruction.location)).sort());
+  const racingEvents = new Set(listDistinct(races, getPositions).flatMap((race) => findRacingEvents(events, race)));
   // Racing events come first, so that no limit drops them.
   const intervals = [...groupBy([...racingEvents, ...events], ({ interval }) => interval)];
   let isTruncated = intervals.length > MAX_INTERVAL_COUNT;
@@ -97,9 +108,12 @@ function createAccessMap(variable: string, events: readonly TraceEvent[], races:
     .slice(0, MAX_INTERVAL_COUNT)
     .sort(([left], [right]) => left - right)
     .map(([barrierCount, members]) => {
-      const cells = groupBy(members, (event) => `${event.workgroup} ${event.invocation} ${event.action} ${event.element}`);
-      isTruncated ||= cells.size > MAX_CELL_COUNT;
-      return { barrierCount, events: [...cells.values()].slice(0, MAX_CELL_COUNT).map(([event]) => event!) };
+      const cells = listDistinct(
+        members,
+        (event) => `${event.workgroup} ${event.invocation} ${event.action} ${event.element}`,
+      );
+      isTruncated ||= cells.length > MAX_CELL_COUNT;
+      return { barrierCount, events: cells.slice(0, MAX_CELL_COUNT) };
     });
   const shownEvents = shownIntervals.flatMap((interval) => interval.events);
   const [rows, getRow] = createAxis(
@@ -123,7 +137,10 @@ function createAccessMap(variable: string, events: readonly TraceEvent[], races:
     variable,
     rows: rows.map(({ workgroup, invocation }) => ({ workgroup, invocation })),
     columns: columns.map(({ element }) => element),
-    intervals: shownIntervals.map((interval) => ({ barrierCount: interval.barrierCount, cells: interval.events.map(createCell) })),
+    intervals: shownIntervals.map((interval) => ({
+      barrierCount: interval.barrierCount,
+      cells: interval.events.map(createCell),
+    })),
     isTruncated,
   };
 }

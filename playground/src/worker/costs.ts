@@ -35,7 +35,7 @@ export function computeCosts(input: ShaderInput): TargetCost[] {
   const module = readShader(input, { requiresUniformity: true });
   const manager = new PassManager([intelPlugin, nakPlugin]);
   const costs = manager.targets.map(({ name, description }): TargetCost => {
- const targets = [{ name, description }];
+    const targets = [{ name, description }];
     const selectInstructions = (optimize: boolean): TargetInstruction[] =>
       manager
         .lower(module, name, { optimize })

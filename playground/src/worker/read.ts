@@ -54,6 +54,8 @@ export function readShader(input: ShaderInput, { requiresUniformity = false } = 
     return readWgsl(input.source, { fileName: file, onDiagnostic: requiresUniformity ? undefined : () => undefined });
   }
   const module = readSpirv(input.bytes);
-  listInstructions(module).forEach((instruction, index) => (instruction.location = { file, line: index + 1, column: 0 }));
+  listInstructions(module).forEach(
+    (instruction, index) => (instruction.location = { file, line: index + 1, column: 0 }),
+  );
   return module;
 }
