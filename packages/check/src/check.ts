@@ -1,8 +1,9 @@
 import { type EntryPoint, getPointerRoot, InputError, type Instruction, type ShaderModule } from '@fenceline/ir';
 import { listRunnableEntryPoints, selectEntryPoint } from '@fenceline/sim';
-import { Exploration } from './exploration.ts';
+import type { Exploration } from './exploration.ts';
 import { createFinding, getInstructions, mergeFindings } from './findings.ts';
 import { InstructionIndex } from './locations.ts';
+import { startExploration } from './respecialization.ts';
 import { Subject } from './subject.ts';
 import { type Candidate, Triage } from './triage.ts';
 import { type CheckOptions, type CheckResult, type Finding, type Verdict, VERDICTS, type Witness } from './types.ts';
@@ -55,7 +56,7 @@ function isDetermined(subject: Subject, source: Instruction): boolean {
  * Subgroups rule that out, because the assignment of invocations to them is not specified.
  */
 function isExhaustive(subject: Subject, { runs }: Exploration): boolean {
-  if (subject.usesSubgroups || subject.specialization.isWorkgroupSizeOpen || subject.specialization.guesses.length > 0)
+  if (subject.usesSubgroups || subject.specialization.isWorkgroupSizeOpen || subject.specialization.guesses.size > 0)
     return false;
   if (subject.isSampled) return false;
   // Whether an atomic read synchronises with a write depends on the schedule.
@@ -94,7 +95,7 @@ function listAssumptions({
     `${factory.workgroupCount.join('x')} workgroups of ${shader.workgroupSize.join('x')} invocations`,
     ...(isSampled ? [`up to ${options.maxWorkgroupCount} of them were simulated`] : []),
     ...(usesSubgroups ? [`subgroup size ${subgroupSizes.toSorted((left, right) => left - right).join(', ')}`] : []),
-    ...specialization.guesses,
+    ...specialization.guesses.values(),
     ...assumptions,
   ];
 }
@@ -125,8 +126,8 @@ function convertCandidate(
   };
 }
 
-function checkEntryPoint(subject: Subject, deadline: number, index: InstructionIndex): CheckResult {
-  const exploration = new Exploration(subject, deadline);
+function checkEntryPoint(exploration: Exploration, index: InstructionIndex): CheckResult {
+  const { subject } = exploration;
   exploration.explore();
   const triage = new Triage(subject, exploration, index);
   const findings = triage.selectCandidates().map((candidate) => convertCandidate(subject, candidate, index));
@@ -177,7 +178,7 @@ export function checkModule(module: ShaderModule, options: CheckOptions = {}): C
   if (!options.ignoreUnknownParameters) requireKnownParameters(subjects, options);
   const index = new InstructionIndex(module);
   const results = [
-    ...subjects.map((subject) => checkEntryPoint(subject, deadline, index)),
+    ...subjects.map((subject) => checkEntryPoint(startExploration(subject, deadline), index)),
     ...selected
       .filter(({ instruction }) => !runnable.some((other) => other.instruction === instruction))
       .map(checkOtherStage),

@@ -2,6 +2,7 @@ import type { Block, Instruction } from '@fenceline/ir';
 import { type Dispatch, getCondition, type SimulationResult, type Violation } from '@fenceline/sim';
 import { CONTENTS, type Contents, type Guess } from './guess.ts';
 import type { Parameter } from './inputs.ts';
+import { analyzeLoopBounds, type LoopBounds } from './loop-bounds.ts';
 import type { Influences, Subject } from './subject.ts';
 
 /** One simulated dispatch. */
@@ -9,14 +10,18 @@ export interface Run {
   readonly guess: Guess;
   readonly dispatch: Dispatch;
   readonly result: SimulationResult;
+  /** Whether one input has been pushed to an extreme to reach some code. */
+  readonly isSteered: boolean;
 }
 
 // Budgets are counted in runs and steps, so that the verdict does not depend on the machine.
-const STEPS_PER_GUESSED_RUN = 400_000;
+const STEPS_PER_GUESSED_RUN = { withBarriers: 400_000, withoutBarriers: 40_000 };
 const BARRIER_BUDGET = { runCount: 48, stepCount: 4_000_000 };
-const ACCESS_BUDGET = { runCount: 12, stepCount: 400_000 };
+const ACCESS_BUDGET = { runCount: 12, stepCount: 60_000 };
 const AVOIDANCE_BUDGET = { runCount: 24, stepCount: 1_000_000 };
+const CHEAP_STEP_COUNT = 50_000;
 const SHRINK_FACTOR = 4;
+const OUTER_BOUND = 3;
 const MAX_MUTATED_INPUT_COUNT = 8;
 
 type Budget = typeof BARRIER_BUDGET;
@@ -39,22 +44,18 @@ export class Exploration {
   readonly runs: Run[] = [];
   /** The run that a limit or an unsupported operation has ended for good. */
   failure: Run | undefined;
+  /** The run with aligned sizes and random contents. */
+  readonly firstRun: Run;
   private readonly guessKeys = new Set<string>();
-  private readonly loopInfluences: Influences;
+  private readonly loops: LoopBounds;
   private stepCount = 0;
 
   constructor(
-    private readonly subject: Subject,
+    readonly subject: Subject,
     private readonly deadline: number,
   ) {
-    const { dependences } = subject.shader;
-    const loops = dependences.functions.flatMap((target) =>
-      dependences.getStructure(target).constructs.filter(({ kind }) => kind === 'loop'),
-    );
-    const conditions = new Set(subject.conditions);
-    this.loopInfluences = subject.findInfluences(
-      loops.flatMap((loop) => dependences.getConditions(loop)).filter((condition) => conditions.has(condition)),
-    );
+    this.loops = analyzeLoopBounds(subject);
+    this.firstRun = this.runToCompletion(this.createGuess(subject.factory.alignedSize, 'random', 'forward'));
   }
 
   /** Makes the runs that every check makes, and then those that coverage needs. */
@@ -65,12 +66,15 @@ export class Exploration {
     const hasSizes =
       influences.parameters.length > 0 ||
       influences.resources.some((resource) => resource.isLengthQueried || resource.imageType);
-    const hasAtomics = sources.some(({ opcode }) => opcode.startsWith('Atomic'));
-    const first = this.runToCompletion(factory.createGuess(factory.alignedSize, 'random', subgroupSize));
+    const hasAtomics =
+      this.firstRun.result.hasAtomicSynchronization || sources.some(({ opcode }) => opcode.startsWith('Atomic'));
+    const first = this.firstRun;
     for (const size of otherSizes) this.runToCompletion({ ...first.guess, subgroupSize: size });
     if (hasData || hasSizes || hasAtomics)
-      this.runToCompletion(factory.createGuess(factory.raggedSize, 'permutation', subgroupSize, 'reverse'));
-    if (hasData)
+      this.runToCompletion(this.createGuess(factory.raggedSize, 'permutation', 'reverse'));
+    // Where runs are long, a third kind of data is tried only to reach more barriers.
+    const isCheap = this.stepCount < CHEAP_STEP_COUNT;
+    if (hasData && (isCheap || !barriers.every((barrier) => this.isCovered(barrier))))
       this.runToCompletion({ ...first.guess, contents: factory.createGuess(0, 'small', subgroupSize).contents });
     this.steer(barriers, BARRIER_BUDGET);
     this.steer(accesses, ACCESS_BUDGET);
@@ -90,15 +94,28 @@ export class Exploration {
     }
   }
 
+  private createGuess(size: number, contents: Contents, order: Guess['order']): Guess {
+    const guess = this.subject.factory.createGuess(size, contents, this.subject.subgroupSizes[0]!, order);
+    const values = new Map(guess.values);
+    for (const parameter of this.loops.outerBounds) values.set(parameter, OUTER_BOUND);
+    // Two iterations show what one iteration leaves unordered for the next.
+    for (const [parameter, step] of this.loops.steps)
+      if (step < size) values.set(parameter, Math.min(size, 2 * step - (size % 2)));
+    return { ...guess, values };
+  }
+
   private startBudget({ runCount, stepCount }: Budget): () => boolean {
     const [lastRunCount, lastStepCount] = [this.runs.length + runCount, this.stepCount + stepCount];
     return () => this.failure !== undefined || this.runs.length >= lastRunCount || this.stepCount >= lastStepCount;
   }
 
-  private run(guess: Guess, maxStepCount: number | undefined): Run {
+  private run(guess: Guess, isLimited: boolean, isSteered = false): Run {
+    const maxStepCount = isLimited
+      ? STEPS_PER_GUESSED_RUN[this.subject.barriers.length > 0 ? 'withBarriers' : 'withoutBarriers']
+      : undefined;
     const dispatch = { ...this.subject.factory.createDispatch(guess), maxStepCount };
     const result = this.subject.shader.run({ ...dispatch, timeout: Math.max(0, this.deadline - Date.now()) });
-    const run = { guess, dispatch, result };
+    const run = { guess, dispatch, result, isSteered };
     this.guessKeys.add(this.getGuessKey(guess));
     this.runs.push(run);
     this.stepCount += result.stepCount;
@@ -112,14 +129,14 @@ export class Exploration {
     if (this.failure) return this.failure;
     for (let guess = initial; ;) {
       const smaller = this.shrinkLoops(guess);
-      const run = this.run(guess, smaller && STEPS_PER_GUESSED_RUN);
+      const run = this.run(guess, smaller !== undefined);
       if (run.result.status !== 'limit' || !smaller) return run;
       guess = smaller;
     }
   }
 
   private shrinkLoops(guess: Guess): Guess | undefined {
-    const { parameters, resources } = this.loopInfluences;
+    const { parameters, resources } = this.loops.influences;
     const values = new Map(guess.values);
     const contents = new Map(guess.contents);
     const large = parameters.filter(
@@ -194,7 +211,12 @@ export class Exploration {
       .flatMap(({ opcode, operands }) =>
         opcode === 'Switch' ? operands.filter((operand) => typeof operand === 'number') : [],
       );
+    const divisors = dependences
+      .getDependencies([condition])
+      .flatMap((value) => (/^[SU]Div$/.test(value.opcode) ? (value.getOperand(1).asInteger() ?? []) : []));
+    // A size that is divided into blocks needs several of them.
     return [
+      ...divisors.filter((divisor) => divisor >= this.subject.factory.alignedSize).map((divisor) => 4 * divisor),
       ...literals,
       ...values.flatMap(({ test, value }) =>
         typeof value === 'number' ? [/GreaterThan$/.test(test.opcode) ? value + 1 : value] : [],
@@ -212,7 +234,7 @@ export class Exploration {
     for (const guess of this.listMutations(base.guess, influences, constants)) {
       if (isExhausted()) return undefined;
       if (this.guessKeys.has(this.getGuessKey(guess))) continue;
-      const run = this.run(guess, STEPS_PER_GUESSED_RUN);
+      const run = this.run(guess, true, true);
       if (isBetter(run)) return run;
     }
     return undefined;
@@ -231,7 +253,25 @@ export class Exploration {
       shift: [0, 16],
       multiplier: [],
     };
+    const strides = parameters
+      .filter((parameter) => parameter.format.kind === 'int' && factory.getRole(parameter) === 'stride')
+      .sort((left, right) => left.offset - right.offset);
+    const extents = parameters.filter(
+      (parameter) => factory.getRole(parameter) === 'size' && this.loops.influences.parameters.includes(parameter),
+    );
+    const small = extents.reduce((current, extent) => setValue(current, extent, OUTER_BOUND), guess);
+    // The strides of a tensor grow with its dimensions, in one order or the other.
+    const tensorLayouts =
+      strides.length < 2
+        ? []
+        : [strides, strides.toReversed()].map((ordered) =>
+            ordered.reduce(
+              (current, stride, index) => setValue(current, stride, 8 * alignedSize * SHRINK_FACTOR ** index),
+              small,
+            ),
+          );
     const columns = [
+      tensorLayouts,
       ...parameters
         .slice(0, MAX_MUTATED_INPUT_COUNT)
         .filter(({ format }) => format.width < 64)
@@ -241,14 +281,12 @@ export class Exploration {
             .filter((value) => value !== guess.values.get(parameter))
             .map((value) => setValue(guess, parameter, value));
         }),
-      ...resources
-        .slice(0, MAX_MUTATED_INPUT_COUNT)
-        .map((resource) =>
-          (Object.keys(CONTENTS).reverse() as Contents[]).map((contents) => ({
-            ...guess,
-            contents: new Map(guess.contents).set(resource, contents),
-          })),
-        ),
+      ...resources.slice(0, MAX_MUTATED_INPUT_COUNT).map((resource) =>
+        (Object.keys(CONTENTS).reverse() as Contents[]).map((contents) => ({
+          ...guess,
+          contents: new Map(guess.contents).set(resource, contents),
+        })),
+      ),
     ];
     const rowCount = Math.max(0, ...columns.map(({ length }) => length));
     return Array.from({ length: rowCount }, (_, row) => columns.flatMap((column) => column[row] ?? [])).flat();

@@ -1,6 +1,7 @@
 import type { Instruction } from '@fenceline/ir';
 import type { BufferInput, CompiledShader, Dispatch, Fill, ImageInput, Triple } from '@fenceline/sim';
 import { DEFAULT_BUFFER_SIZE } from '@fenceline/sim';
+import { getDispatchConstants } from './clspv.ts';
 import { type Parameter, type Resource, type ShaderInputs, writeParameter } from './inputs.ts';
 import { inferRole, type ParameterRole } from './parameter-roles.ts';
 import type { CheckOptions, ResourceSize } from './types.ts';
@@ -56,9 +57,13 @@ export class GuessFactory {
     const [width] = shader.workgroupSize;
     this.alignedSize = Math.max(MIN_SIZE, 2 * width);
     this.raggedSize = width + Math.ceil(width / 2) + 1;
-    this.usesAddresses = shader.entryPoint.function.module.hasCapability('PhysicalStorageBufferAddresses');
+    const { module } = shader.entryPoint.function;
+    const dispatchConstants = getDispatchConstants(module, shader.workgroupSize, workgroupCount);
+    this.usesAddresses = module.hasCapability('PhysicalStorageBufferAddresses');
     for (const parameter of inputs.parameters) {
       this.roles.set(parameter, inferRole(parameter.reads));
+      const known = parameter.resource.mode === 'push-constant' ? dispatchConstants.get(parameter.offset) : undefined;
+      if (known !== undefined) this.fixedValues.set(parameter, known);
       for (const [name, value] of Object.entries(options.parameters ?? {})) {
         if (parameter.name !== name && !parameter.name.endsWith(`.${name}`)) continue;
         this.fixedValues.set(parameter, typeof value === 'boolean' ? Number(value) : value);
@@ -149,11 +154,18 @@ export class GuessFactory {
       return BigInt(FIRST_ADDRESS_SPACE + index) << 32n;
     if (resource.isWritten) return 0;
     if (format.kind !== 'int') return 1;
-    const stride = STRIDE_ALIGNMENT * STRIDE_FACTORS[index % STRIDE_FACTORS.length]!;
+    const offset = Number(size === this.raggedSize);
+    const stride = STRIDE_ALIGNMENT * STRIDE_FACTORS[index % STRIDE_FACTORS.length]! + offset;
     // With this shift, a division by multiplication divides by `size`.
-    return { size, stride, step: 1, offset: 0, flag: 0, multiplier: 1, shift: Math.ceil(Math.log2(size)) }[
-      this.getRole(parameter)
-    ];
+    return {
+      size,
+      stride,
+      step: 1,
+      offset,
+      flag: 0,
+      multiplier: 1,
+      shift: Math.ceil(Math.log2(size)),
+    }[this.getRole(parameter)];
   }
 
   private encodeParameters({ parameters }: Resource, guess: Guess): number[] {

@@ -8,8 +8,9 @@ const PRECEDENCE: readonly ParameterRole[] = ['multiplier', 'size', 'stride', 's
 const TRANSPARENT_PATTERN =
   /^(Load|CopyObject|Bitcast|[SU]Convert|Phi|Select|Composite\w+|VectorShuffle|AccessChain|ExtInst)$/;
 
-/** Whether `sum` replaces one of its own operands, in a phi or in a variable. */
-function isInductionStep(sum: Instruction): boolean {
+/** Whether `sum` is an addition that replaces one of its own operands, in a phi or in a variable. */
+export function isInductionStep(sum: Instruction): boolean {
+  if (sum.opcode !== 'IAdd') return false;
   const isReplaced = (operand: Instruction, user: Instruction): boolean =>
     user === operand ||
     (user.opcode === 'Store' && operand.opcode === 'Load' && operand.operands[0] === user.operands[0]);
@@ -29,7 +30,7 @@ function classifyUse(value: Instruction, user: Instruction): ParameterRole | Ins
   if (opcode.startsWith('Shift')) return isFirst ? user : 'shift';
   if (/^[SU](Div|Mod|Rem)$/.test(opcode)) return isFirst && hasConstantOperand ? user : 'size';
   if (opcode === 'IMul') return hasConstantOperand ? user : 'stride';
-  if (opcode === 'IAdd' && isInductionStep(user)) return 'step';
+  if (isInductionStep(user)) return 'step';
   if (opcode === 'IAdd' || opcode === 'ISub')
     return hasConstantOperand ? user : opcode === 'ISub' && isFirst ? 'size' : 'offset';
   if (opcode === 'BitwiseAnd' && hasConstantOperand) return user;

@@ -4,20 +4,25 @@ import type { CheckOptions } from './types.ts';
 
 const GUESSED_WORKGROUP_SIZE = 64;
 const GUESSED_ARRAY_LENGTH = 1024;
+/** Every device with cooperative matrices has this size, and none has one below the minimum. */
+const [GUESSED_MATRIX_SIZE, MIN_MATRIX_SIZE] = [16, 8];
 
 /** The values of the specialisation constants for one check. */
 export interface Specialization {
   /** The given values and the chosen ones. */
   readonly values: SpecializationValues;
-  /** Describes each value that the module does not suggest. */
-  readonly guesses: readonly string[];
+  /** Describes each value that the module does not suggest, by `SpecId`. */
+  readonly guesses: ReadonlyMap<string, string>;
   /** The constants that the user has not fixed. */
   readonly freeConstants: readonly Instruction[];
   /** Whether a specialisable dimension of the workgroup is guessed or left at 1. */
   readonly isWorkgroupSizeOpen: boolean;
+  /** Whether the default workgroup has one invocation, which shows that the host is meant to replace the defaults. */
+  readonly hasPlaceholders: boolean;
 }
 
-function getSpecId(constant: Instruction): string | undefined {
+/** Returns the `SpecId` of `constant` as a key. */
+export function getSpecId(constant: Instruction): string | undefined {
   return constant.getDecoration('SpecId')?.[0]?.toString();
 }
 
@@ -28,9 +33,13 @@ export function describeSpecConstant(constant: Instruction, value: unknown): str
 
 /**
  * Chooses values for the constants whose defaults check nothing: a workgroup of one invocation, or a workgroup array of
- * one element. Of several defaults for one `SpecId`, the largest applies.
+ * one element. Of several defaults for one `SpecId`, the largest applies. `change` is a further guess.
  */
-export function chooseSpecialization(entryPoint: EntryPoint, options: CheckOptions): Specialization {
+export function chooseSpecialization(
+  entryPoint: EntryPoint,
+  options: CheckOptions,
+  change?: readonly [id: string, value: number],
+): Specialization {
   const { module } = entryPoint.function;
   const values: Record<string, Scalar> = { ...options.specialization };
   const given = new ConstantEvaluator({ specialization: options.specialization });
@@ -48,12 +57,12 @@ export function chooseSpecialization(entryPoint: EntryPoint, options: CheckOptio
     if (previous !== value) values[id] = largest.get(id)!;
   }
 
-  const guesses: string[] = [];
+  const guesses = new Map<string, string>();
   const isOpen = (constant: Instruction): boolean =>
     freeConstants.includes(constant) && Number(values[getSpecId(constant)!] ?? largest.get(getSpecId(constant)!)) <= 1;
   const guess = (constant: Instruction, value: number): void => {
     values[getSpecId(constant)!] = value;
-    guesses.push(describeSpecConstant(constant, value));
+    guesses.set(getSpecId(constant)!, describeSpecConstant(constant, value));
   };
   const dimensions: readonly WorkgroupDimension[] =
     (options.workgroupSize ? undefined : entryPoint.getWorkgroupSize()) ?? [];
@@ -80,5 +89,18 @@ export function chooseSpecialization(entryPoint: EntryPoint, options: CheckOptio
     )
       guess(length, GUESSED_ARRAY_LENGTH);
   }
-  return { values, guesses, freeConstants, isWorkgroupSizeOpen };
+  const hasPlaceholders =
+    [...deciding].some((constant) => freeConstants.includes(constant)) &&
+    dimensions.every((size) => (typeof size === 'number' ? size === 1 : Number(defaults.getScalars(size)?.[0]) <= 1));
+  for (const type of hasPlaceholders ? module.sections.globals : []) {
+    const sizes = type.opcode.startsWith('TypeCooperativeMatrix') ? type.getIdOperands(2).slice(0, 2) : [];
+    for (const size of sizes)
+      if (freeConstants.includes(size) && getSize(size) < MIN_MATRIX_SIZE) guess(size, GUESSED_MATRIX_SIZE);
+  }
+  if (change)
+    guess(
+      freeConstants.find((constant) => getSpecId(constant) === change[0])!,
+      change[1],
+    );
+  return { values, guesses, freeConstants, isWorkgroupSizeOpen, hasPlaceholders };
 }

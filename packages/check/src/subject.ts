@@ -41,8 +41,9 @@ export class Subject {
   constructor(
     entryPoint: EntryPoint,
     readonly options: CheckOptions,
+    change?: readonly [specId: string, value: number],
   ) {
-    this.specialization = chooseSpecialization(entryPoint, options);
+    this.specialization = chooseSpecialization(entryPoint, options, change);
     const { values: specialization } = this.specialization;
     const { workgroupSize, buffers } = options;
     const allowAliasing = buffers?.some(({ bindings }) => bindings.length > 1);

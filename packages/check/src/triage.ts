@@ -4,6 +4,8 @@ import { type Exploration, getViolationKey, type Run } from './exploration.ts';
 import { getInstructions, listPrimaryViolations } from './findings.ts';
 import { CONTENTS } from './guess.ts';
 import type { InstructionIndex } from './locations.ts';
+import { isSizeFault, listSizeFaults } from './respecialization.ts';
+import { describeSpecConstant, getSpecId } from './specialization.ts';
 import type { Influences, Subject } from './subject.ts';
 
 /** A violation that is worth reporting. */
@@ -90,24 +92,39 @@ export class Triage {
     return this.varyingConditions.get(condition)!;
   }
 
-  /** Whether guessed parameters, such as strides, may have put distinct elements of a buffer at one address. */
+  /** Whether guessed parameters, such as strides, may have made two writes to a buffer meet. */
   private isLayoutFault(violation: Violation): boolean {
     const isBuffer = violation.mode === 'ssbo' || violation.mode === 'global' || violation.mode === 'image';
-    return isBuffer && this.getAddressInfluences(violation).parameters.length > 0;
+    return (
+      isBuffer &&
+      violation.participants.every(({ action }) => action === 'write') &&
+      this.getAddressInfluences(violation).parameters.length > 0
+    );
   }
 
   /** Whether a run with the same subgroup size has executed the instructions without the violation. */
   private isAvoided({ violation, runs }: Occurrences): boolean {
     return this.exploration.runs.some(
       (run) =>
-        run.guess.subgroupSize === runs[0]!.guess.subgroupSize && !runs.includes(run) && this.exercises(run, violation),
+        run.guess.subgroupSize === runs[0]!.guess.subgroupSize &&
+        !runs.includes(run) &&
+        this.exercises(run, { violation, runs }),
     );
   }
 
-  private exercises({ result }: Run, violation: Violation): boolean {
+  /** Whether `run` executes the instructions about as often as a run with the violation, and not in one invocation. */
+  private exercises({ result }: Run, { violation, runs }: Occurrences): boolean {
+    const invocationCount = this.subject.shader.workgroupSize.reduce((product, size) => product * size);
+    const getMinimum = (instruction: Instruction): number =>
+      Math.min(Math.max(2, invocationCount), ...runs.map((run) => run.result.getExecutionCount(instruction)));
     const isDefined =
       result.status === 'completed' && result.violations.every((other) => other.kind !== 'divergent-barrier');
-    return isDefined && getInstructions(violation).every((instruction) => result.isExecuted(instruction));
+    return (
+      isDefined &&
+      getInstructions(violation).every(
+        (instruction) => result.getExecutionCount(instruction) >= getMinimum(instruction),
+      )
+    );
   }
 
   private searchForValidLayout(): void {
@@ -117,10 +134,32 @@ export class Triage {
     if (faults.length === 0) return;
     const countFaults = (run: Run): number => {
       const keys = new Set(run.result.violations.map((violation) => this.getKey(violation)));
-      return faults.filter(({ violation }) => keys.has(this.getKey(violation)) || !this.exercises(run, violation))
-        .length;
+      return faults.filter((fault) => keys.has(this.getKey(fault.violation)) || !this.exercises(run, fault)).length;
     };
-    this.exploration.searchForFewerFaults(faults[0]!.runs[0]!, this.getInfluences(faults[0]!.violation), countFaults);
+    this.exploration.searchForFewerFaults(
+      faults[0]!.runs[0]!,
+      this.getAddressInfluences(faults[0]!.violation),
+      countFaults,
+    );
+  }
+
+  /** Describes the specialisation constants that the violation depends on and that the host may set otherwise. */
+  private listGuessedConstants(violation: Violation, run: Run): string[] {
+    const { specialization, shader, sources } = this.subject;
+    const { freeConstants, guesses, hasPlaceholders, isWorkgroupSizeOpen } = specialization;
+    const addresses = getInstructions(violation).flatMap((instruction) =>
+      shader.dependences.getAddressOperands(instruction),
+    );
+    const relevant = violation.kind === 'race' ? shader.dependences.getSources(addresses) : undefined;
+    const areDefaultsUnfit = hasPlaceholders && listSizeFaults(run).length > 0;
+    const descriptions = freeConstants.flatMap((constant) => {
+      const guess = guesses.get(getSpecId(constant)!);
+      if (guess && (isWorkgroupSizeOpen || !relevant || relevant.includes(constant))) return guess;
+      return areDefaultsUnfit && (relevant ?? sources).includes(constant)
+        ? describeSpecConstant(constant, shader.constants.getValue(constant))
+        : [];
+    });
+    return [...new Set(descriptions)];
   }
 
   private judge(occurrences: Occurrences): Candidate | undefined {
@@ -130,6 +169,10 @@ export class Triage {
     const isAvoided = this.isAvoided(occurrences);
     if (isAvoided && this.isLayoutFault(violation)) {
       this.assumptions.add(`the parameters give different invocations different elements of ${violation.variable}`);
+      return undefined;
+    }
+    if (isAvoided && isSizeFault(violation) && occurrences.runs.every(({ isSteered }) => isSteered)) {
+      this.assumptions.add(`the sizes among the parameters fit ${violation.variable}`);
       return undefined;
     }
     const influences = this.getInfluences(violation);
@@ -144,7 +187,7 @@ export class Triage {
         : influences.resources.map(
             (resource) => `${resource.name} holds ${CONTENTS[run.guess.contents.get(resource)!].description}`,
           )),
-      ...subject.specialization.guesses,
+      ...this.listGuessedConstants(violation, run),
     ];
     const isCountGuessed =
       isRemote(violation) && !subject.options.workgroupCount && (isRealDispatch || !subject.readsWorkgroupId);

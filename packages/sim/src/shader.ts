@@ -98,11 +98,13 @@ export class CompiledShader {
       const sample =
         x * y * z > maxWorkgroupCount ? sampleWorkgroups([x, y, z], Math.max(maxWorkgroupCount, 1)) : undefined;
       new Scheduler(machine, dispatch.order === 'reverse').run(sample?.length ?? x * y * z, sample);
+      abort = machine.deferredAbort;
     } catch (error) {
       abort = toAbort(error);
     }
     const coverage = machine?.coverage;
     const { blockIndices, options } = this.program;
+    const getExecutionCount = ({ block }: Instruction): number => coverage?.[blockIndices.get(block!) ?? -1] ?? 0;
     const getWords = (inputs: typeof buffers): Uint32Array[] =>
       machine && !options.addressesOnly ? inputs.map((input) => machine.getWords(input)) : [];
     return {
@@ -115,7 +117,8 @@ export class CompiledShader {
       stepCount: machine?.stepCount ?? 0,
       hasDiscardedAccesses: machine?.detector.hasDiscardedAccesses ?? false,
       hasAtomicSynchronization: machine?.order.hasAtomicSynchronization ?? false,
-      isExecuted: ({ block }) => coverage?.[blockIndices.get(block!) ?? -1] === 1,
+      isExecuted: (instruction) => getExecutionCount(instruction) > 0,
+      getExecutionCount,
     };
   }
 }

@@ -172,4 +172,6 @@ export interface SimulationResult {
   readonly hasAtomicSynchronization: boolean;
   /** Whether some invocation entered the block of `instruction`. */
   isExecuted(instruction: Instruction): boolean;
+  /** Returns how often the block of `instruction` was entered. */
+  getExecutionCount(instruction: Instruction): number;
 }

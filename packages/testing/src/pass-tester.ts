@@ -16,6 +16,7 @@ import {
 } from '@fenceline/ir';
 import { readSpirv } from '@fenceline/spirv';
 import { checkCapabilities, findMissingCapabilities } from './capabilities.ts';
+import { type CompareOptions, expectSameBehavior } from './compare.ts';
 import type { SampleShader } from './sample-shaders.ts';
 
 /** A module, its text form, its SPIR-V binary or a sample shader. The tester never changes it. */
@@ -86,6 +87,13 @@ export class PassTester {
   expectNoChange(input: TestInput): TestResult {
     const result = this.run(input);
     strictEqual(result.text, printModule(this.readModule(input)));
+    return result;
+  }
+
+  /** Checks on the simulator that the pipeline adds no finding to `input`, and changes none of its results. */
+  expectSameBehavior(input: TestInput, options?: CompareOptions): TestResult {
+    const result = this.run(input);
+    expectSameBehavior(this.readModule(input), result.module, options);
     return result;
   }
 

@@ -2,21 +2,41 @@ import type { Block, Construct, Instruction, ShaderFunction } from '@fenceline/i
 import { appendToList, type DependenceGraph, type DependenceNode, getCondition } from './dependence-graph.ts';
 import { MemoryClass } from './memory-classes.ts';
 
-/** Whether `loop` counts up by one to a constant, so that it certainly ends. */
-function isCountedLoop({ header, mergeBlock }: Construct): boolean {
+/** Whether `sum` adds one to a value that `isCounter` accepts. */
+function isIncrement(sum: Instruction, isCounter: (value: Instruction) => boolean): boolean {
+  return sum.opcode === 'IAdd' && isCounter(sum.getOperand(0)) && sum.getOperand(1).asInteger() === 1;
+}
+
+/** Whether `loop` counts up by one to a constant, in a phi or in a variable, so that it certainly ends. */
+function isCountedLoop(graph: DependenceGraph, loop: Construct): boolean {
+  const { header, mergeBlock, continueTarget } = loop;
   const test = header.terminator!.opcode === 'Branch' ? header.terminator!.getBlock(0) : header;
   const condition = getCondition(test);
   if (!condition || !/^[SU]LessThan$/.test(condition.opcode) || test.terminator!.operands[2] !== mergeBlock!.label)
     return false;
   const [counter, limit] = condition.getIdOperands() as [Instruction, Instruction];
-  if (counter.opcode !== 'Phi' || counter.block !== header || counter.operands.length !== 4 || limit.block)
-    return false;
-  return counter
-    .getIdOperands()
-    .some(
-      ({ opcode, operands }) =>
-        opcode === 'IAdd' && operands[0] === counter && (operands[1] as Instruction).asInteger() === 1,
-    );
+  const structure = graph.getStructure(header.function);
+  if (limit.block) return false;
+  if (counter.opcode === 'Phi' && counter.block === header) {
+    const isFromLoop = (_: Instruction, index: number): boolean =>
+      index % 2 === 0 && structure.contains(loop, counter.getBlock(index + 1));
+    return counter
+      .getIdOperands()
+      .filter(isFromLoop)
+      .every((next) => isIncrement(next, (value) => value === counter));
+  }
+  const variable = counter.opcode === 'Load' && counter.block === test ? counter.getOperand(0) : undefined;
+  const memory = variable?.opcode === 'Variable' ? graph.memory.getClass(variable) : undefined;
+  if (memory?.mode !== 'function' || memory.isEscaping) return false;
+  const [write, ...others] = memory.writes.filter(({ block }) => structure.contains(loop, block!));
+  const isCounter = (value: Instruction): boolean =>
+    value.opcode === 'Load' && value.block === continueTarget && value.operands[0] === variable;
+  return (
+    others.length === 0 &&
+    write?.opcode === 'Store' &&
+    write.block === continueTarget &&
+    isIncrement(write.getOperand(1), isCounter)
+  );
 }
 
 /** Whether `instruction` must run although nothing uses its result, memory accesses and terminators aside. */
@@ -43,7 +63,7 @@ export class AddressSlice {
     for (const target of graph.functions) this.collectExits(target);
     for (const target of graph.functions) {
       for (const construct of graph.getStructure(target).constructs)
-        if (construct.kind === 'loop' && !isCountedLoop(construct)) this.markConstruct(construct);
+        if (construct.kind === 'loop' && !isCountedLoop(graph, construct)) this.markConstruct(construct);
       target.forEachInstruction((instruction) => this.markIfRoot(instruction, isTracked));
     }
     this.markBlock(graph.functions.at(-1)!.entryBlock!);

@@ -62,7 +62,7 @@ export class FunctionCompiler {
     const construct = this.structure.getConstructOfHeader(block);
     const isSkipped = construct !== undefined && program.isSkipped(construct);
     program.blockIndices.set(block, program.blockIndices.size);
-    writer.emit(`C[${program.blockIndices.size - 1}]=1;`);
+    writer.emit(`C[${program.blockIndices.size - 1}]++;`);
     frame.pathDepth = this.getPathDepth(block);
     try {
       if (construct && program.control.waiting.has(construct)) frame.emitPosition(frame.pathDepth - 2);
@@ -106,7 +106,10 @@ export class FunctionCompiler {
         if (this.target === this.program.entryPoint.function) return writer.emit('return;');
     }
     const error = createUnsupportedError(`executing ${terminator.describe()}`);
-    writer.emit(`throw ${this.program.externals.getName(error)};`);
+    const name = this.program.externals.getName(error);
+    writer.emit(
+      this.target === this.program.entryPoint.function ? `S.deferredAbort=${name};return;` : `throw ${name};`,
+    );
   }
 
   private compileConditional(block: Block, terminator: Instruction): void {

@@ -39,8 +39,10 @@ function isSameBinding({ set = 0, binding, element = 0 }: Binding, other: Requir
 export class Machine {
   /** The steps left until the limits are checked. */
   fuel = 0;
-  /** Whether each compiled block has been entered. */
-  readonly coverage: Uint8Array;
+  /** Why the run is incomplete, although the other invocations have gone on. */
+  deferredAbort: SimulationAbort | undefined = undefined;
+  /** How often each compiled block has been entered. */
+  readonly coverage: Uint32Array;
   readonly geometry: Geometry;
   readonly log: ViolationLog;
   readonly order: HappensBefore;
@@ -59,7 +61,7 @@ export class Machine {
     const { workgroupCount = [1, 1, 1], subgroupSize = 32, timeout = DEFAULT_TIMEOUT } = dispatch;
     this.geometry = { workgroupSize, workgroupCount, subgroupSize };
     this.deadline = Date.now() + timeout;
-    this.coverage = new Uint8Array(executable.blockCount);
+    this.coverage = new Uint32Array(executable.blockCount);
     const clocks = new ClockSpace(workgroupSize[0] * workgroupSize[1] * workgroupSize[2], subgroupSize);
     this.log = new ViolationLog(clocks);
     this.order = new HappensBefore(clocks, channels, executable.hasImplicitAcquire);

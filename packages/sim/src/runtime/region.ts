@@ -43,6 +43,20 @@ function generateWord({ pattern, limit = 256, seed = 0, formats }: Fill, index: 
   return ((HALF.encode(getFloat(hash)) as number) & 0xffff) | ((HALF.encode(getFloat(hash >>> 16)) as number) << 16);
 }
 
+/** Returns `wordCount` words: those of `prefix`, and after them the initial contents of a buffer or an image. */
+export function extendContents(
+  prefix: Uint32Array,
+  { data = [], fill }: Pick<BufferInput, 'data' | 'fill'>,
+  wordCount: number,
+): Uint32Array<ArrayBuffer> {
+  const words = new Uint32Array(wordCount);
+  words.set(prefix);
+  let index = prefix.length;
+  for (; index < Math.min(wordCount, data.length); index++) words[index] = data[index]!;
+  if (fill) for (; index < wordCount; index++) words[index] = generateWord(fill, index - data.length);
+  return words;
+}
+
 /** The bytes of one buffer, image or workgroup variable, allocated as they are touched. Other offsets read as zero. */
 export class Region {
   /** The base-2 logarithm of the size of a shadow cell. */
@@ -119,13 +133,11 @@ export class Region {
   private grow(end: number): boolean {
     if (end > this.size) return false;
     this.allocatedSize = Math.min(this.size, Math.max(end + (-end & 3), 2 * this.allocatedSize, MIN_ALLOCATION_SIZE));
-    const previous = new Int32Array(this.view.buffer);
-    const words = new Int32Array(Math.ceil(this.allocatedSize / 4));
-    words.set(previous);
-    const { data = [], fill } = this.contents ?? {};
-    let index = previous.length;
-    for (; index < Math.min(words.length, data.length); index++) words[index] = data[index]!;
-    if (fill) for (; index < words.length; index++) words[index] = generateWord(fill, index - data.length);
+    const words = extendContents(
+      new Uint32Array(this.view.buffer),
+      this.contents ?? {},
+      Math.ceil(this.allocatedSize / 4),
+    );
     this.view = new DataView(words.buffer);
     return true;
   }

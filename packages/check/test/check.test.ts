@@ -1,0 +1,118 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  checkModule,
+  checkWgsl,
+  fixRaces,
+  fixWgsl,
+  insertGlslBarrier,
+  moduleEditor,
+  parseWitness,
+  replayWitness,
+} from '@fenceline/check';
+import { readWgsl } from '@fenceline/wgsl';
+
+const CASE_DIRECTORY = join(__dirname, '..', '..', '..', 'fixtures', 'cases');
+const readCase = (name) => readFileSync(join(CASE_DIRECTORY, name), 'utf8');
+const EXPECTED = JSON.parse(readCase('expected.json'));
+
+function createSource(body) {
+  return `struct Params { count: u32, stride: u32 }
+    @group(0) @binding(0) var<uniform> params: Params;
+    @group(0) @binding(1) var<storage, read> src: array<u32>;
+    @group(0) @binding(2) var<storage, read_write> dst: array<u32>;
+    var<workgroup> tile: array<u32, 64>;
+    @compute @workgroup_size(64)
+    fn main(@builtin(local_invocation_index) t: u32, @builtin(global_invocation_id) g: vec3u) {
+      ${body}
+    }`;
+}
+
+test.each(readdirSync(CASE_DIRECTORY).filter((name) => name.endsWith('.wgsl')))(
+  '%s has its expected verdict',
+  (name) => {
+    const { verdict, advisory, variable, lines } = EXPECTED[name];
+    const result = checkWgsl(readCase(name));
+    if (verdict === 'clean') return expect(result.verdict).toMatch(/^(proved|tested)$/);
+    const finding = result.findings.find(({ kind }) => kind === (advisory ?? verdict));
+    expect(finding.variable).toBe(variable);
+    expect(lines).toEqual(expect.arrayContaining(finding.locations.map(({ line }) => line)));
+    const replay = replayWitness(
+      readWgsl(readCase(name), { onDiagnostic: () => undefined }),
+      parseWitness(JSON.stringify(finding.witness)),
+    );
+    expect(replay.findings).toContainEqual(expect.objectContaining({ kind: finding.kind, element: finding.element }));
+  },
+);
+
+test.each([
+  ['proved', 'dst[g.x] = src[g.x];', {}],
+  ['proved', 'if (src[g.x] > 3u) { _ = t; } dst[g.x] = 1u;', {}],
+  ['tested', 'if (src[g.x] > 3u) { dst[g.x] = 1u; }', {}],
+  ['tested', 'if (g.x < params.count) { dst[g.x] = 1u; }', {}],
+  ['proved', 'if (g.x < params.count) { dst[g.x] = 1u; }', { parameters: { 'params.count': 100 } }],
+  ['suspect', 'dst[src[g.x]] = 1u;', {}],
+  ['bug', 'dst[g.x * params.stride] = 1u;', { parameters: { stride: 0 } }],
+  ['suspect', 'dst[t] = 1u;', {}],
+  ['bug', 'if (params.count == 77u) { tile[t] = 1u; dst[g.x] = tile[0]; }', {}],
+  ['unknown', 'if (params.count * params.count == 7u) { workgroupBarrier(); }', {}],
+  ['unknown', 'while (t < 100u) {}', { timeout: 50 }],
+])('the verdict is %s for %s with %j', (verdict, body, options) => {
+  expect(checkWgsl(createSource(body), options).verdict).toBe(verdict);
+});
+
+test('a possible finding names its guess', () => {
+  expect(checkWgsl(createSource('dst[src[g.x]] = 1u;')).findings[0].guesses).toEqual(['src holds random values']);
+});
+
+test('a specialisable workgroup size of 1 is replaced, and never proved', () => {
+  const source = createSource('dst[g.x] = 1u;').replace(
+    '@compute @workgroup_size(64)',
+    'override size = 1u; @compute @workgroup_size(size)',
+  );
+  expect(checkWgsl(source)).toMatchObject({
+    verdict: 'tested',
+    assumptions: expect.arrayContaining(['2x1x1 workgroups of 64x1x1 invocations']),
+  });
+});
+
+test('an unknown parameter is refused with the known ones', () => {
+  expect(() => checkWgsl(createSource('dst[g.x] = params.count;'), { parameters: { cont: 1 } })).toThrow(
+    'no parameter "cont"; it has params.count, params.stride',
+  );
+});
+
+test.each(['{', '{"version": 2}', '{"version": 1, "specialization": {}, "dispatch": {"buffers": [7]}}'])(
+  'the witness %s is refused',
+  (text) => {
+    expect(() => parseWitness(text)).toThrow(/^the witness/);
+  },
+);
+
+describe('fixing', () => {
+  const LOOP = createSource(
+    'for (var i = 0u; i < 2u; i++) {\ntile[t] = i;\nif (t > 0u) {\ndst[g.x] += tile[t - 1u];\n}\n}',
+  );
+
+  test('inserts both barriers of a loop, outside the divergent branch', () => {
+    const { source, result } = fixWgsl(LOOP);
+    expect(source).toContain('workgroupBarrier();\ntile[t] = i;\nworkgroupBarrier();\nif (t > 0u)');
+    expect(result.verdict).toBe('proved');
+  });
+
+  test('changes only a copy of a module', () => {
+    const original = readWgsl(LOOP);
+    expect(fixRaces(original, moduleEditor).result.verdict).toBe('proved');
+    expect(checkModule(original).verdict).toBe('bug');
+  });
+
+  test.each([
+    ['a();\r\n  b();', 'a();\r\n  barrier();\r\n  b();'],
+    ['if (c) // ;\n  b();', undefined],
+    ['for (;\n  c;) {}', undefined],
+    ['if (c) {}\nelse {}', undefined],
+    ['a(); /*\n*/ b();', undefined],
+  ])('inserts into the GLSL %j only between statements', (text, expected) => {
+    expect(insertGlslBarrier(text, { scope: 'workgroup', mode: 'shared', location: { line: 2 } })).toBe(expected);
+  });
+});
