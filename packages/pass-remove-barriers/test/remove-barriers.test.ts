@@ -91,6 +91,21 @@ describe('a barrier between two accesses', () => {
     expect(countBarriers([...definitions, formatStore(stored), BARRIER, formatLoad(loaded)])).toBe(expectedCount);
   });
 
+  // The load is at 64 + t - count, and the store at t.
+  test.each([
+    ['UGreaterThanEqual %t %count', 64, true, 0],
+    ['ULessThan %t %count', 64, false, 0],
+    ['UGreaterThan %t %count', 63, true, 0],
+    ['UGreaterThanEqual %t %count', 63, true, 1],
+    ['UGreaterThanEqual %t %count', 64, false, 1],
+    ['ULessThanEqual %t %count', 64, true, 1],
+    ['SGreaterThanEqual %t %count', 64, true, 1],
+  ])('with an index that %s bounds, from %d, in the arm %s', (comparison, base, isThenArm, expectedCount) => {
+    const load = ['%a: u32 = ISub %t %count', `%b: u32 = IAdd %a u32(${base})`, formatLoad('%b')];
+    const branch = formatIf('a', '%c', isThenArm ? load : [], isThenArm ? [] : load);
+    expect(countBarriers([formatStore('%t'), BARRIER, `%c: bool = ${comparison}`, branch])).toBe(expectedCount);
+  });
+
   test('goes between reads, and stays between atomics', () => {
     expect(countBarriers([formatLoad('u32(0)'), BARRIER, formatLoad('u32(0)')])).toBe(0);
     expect(countBarriers([formatAtomic('u32(0)'), BARRIER, formatAtomic('u32(0)')])).toBe(1);
@@ -112,6 +127,39 @@ describe('a barrier between two accesses', () => {
       BARRIER,
       formatIf('b', '%reads', [formatLoad('u32(0)')]),
     );
+    expect(countBarriers(lines)).toBe(expectedCount);
+  });
+});
+
+describe('a barrier between two accesses under a compound condition', () => {
+  const formatShortCircuit = (targets, directValue, otherValue) => `
+    SelectionMerge %joined None
+    BranchConditional ${targets}
+    %second:
+    Branch %joined
+    %joined:
+    %c: bool = Phi ${directValue} %entry ${otherValue} %second`;
+
+  test.each([
+    ['isFirst & isSet', '%c: bool = LogicalAnd %isFirst %isSet', true, 0],
+    ['not (isFirst & isSet)', '%c: bool = LogicalAnd %isFirst %isSet', false, 1],
+    ['isFirst | isSet', '%c: bool = LogicalOr %isFirst %isSet', true, 1],
+    ['not (isOther | isSet)', '%c: bool = LogicalOr %isOther %isSet', false, 0],
+    ['isFirst && isSet', formatShortCircuit('%isFirst %second %joined', '%isFirst', '%isSet'), true, 0],
+    ['isSet && isFirst', formatShortCircuit('%isSet %second %joined', '%isSet', '%isFirst'), true, 0],
+    ['not (isSet && isOther)', formatShortCircuit('%isSet %second %joined', '%isSet', '%isOther'), false, 1],
+    ['isSet || isFirst', formatShortCircuit('%isSet %joined %second', '%isSet', '%isFirst'), true, 1],
+    ['not (isOther || isSet)', formatShortCircuit('%isOther %joined %second', '%isOther', '%isSet'), false, 0],
+    ['isSet ? isFirst : isOther', formatShortCircuit('%isSet %second %joined', '%isOther', '%isFirst'), true, 1],
+  ])('%s', (_name, condition, isThenArm, expectedCount) => {
+    const store = [formatStore('u32(0)')];
+    const lines = [
+      '%isFirst: bool = IEqual %t u32(0)\n%isOther: bool = INotEqual %t u32(0)\n%isSet: bool = IEqual %count u32(0)',
+      condition,
+      formatIf('a', '%c', isThenArm ? store : [], isThenArm ? [] : store),
+      BARRIER,
+      formatIf('b', '%isFirst', [formatLoad('u32(0)')]),
+    ];
     expect(countBarriers(lines)).toBe(expectedCount);
   });
 });

@@ -31,6 +31,11 @@ export interface Atom {
 /** An atom about which nothing is known. */
 export const UNKNOWN_ATOM: Atom = { range: FULL_RANGE, loopDepth: Infinity, isUniform: () => false };
 
+/** Whether the range of `atom` says nothing. */
+export function isUnbounded({ range }: Atom): boolean {
+  return range[1] === FULL_RANGE[1];
+}
+
 /** Returns the range of `values`, or of those that `mask` selects. */
 export function getTableRange(values: Int32Array, mask?: Int32Array): Range {
   let [minimum, maximum] = [Infinity, -Infinity];

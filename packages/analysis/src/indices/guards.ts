@@ -1,15 +1,17 @@
 import type { Block, Construct, ControlFlowGraph, DominatorTree, Instruction, StructureTree } from '@fenceline/ir';
 import type { LinearForm } from '../alias/linear-forms.ts';
-import { FULL_RANGE, isNonNegative } from './atoms.ts';
+import { FULL_RANGE, isNonNegative, isUnbounded } from './atoms.ts';
+import { type Fact, listImpliedFacts } from './facts.ts';
 import type { IndexForms } from './index-forms.ts';
 
 /** Only the innermost guards of a loop's back edge are searched for its exit test. */
 const MAX_EXIT_TEST_DISTANCE = 32;
 
+/** Only the innermost guards of an access are searched for bounds on its index. */
+const MAX_BOUND_DISTANCE = 8;
+
 /** A condition that holds in all blocks that `block` dominates. */
-interface Guard {
-  readonly condition: Instruction;
-  readonly holds: boolean;
+interface Guard extends Fact {
   readonly block: Block;
   readonly outer: Guard | undefined;
 }
@@ -26,6 +28,13 @@ export interface ActiveInvocations {
 interface CounterBound {
   readonly limit: number;
   readonly body: Block;
+}
+
+/** `lesser < greater`, or `lesser <= greater`, on 32-bit integers. */
+interface Inequality {
+  readonly lesser: LinearForm;
+  readonly greater: LinearForm;
+  readonly allowsEqual: boolean;
 }
 
 const ALL_INVOCATIONS: ActiveInvocations = {};
@@ -76,6 +85,34 @@ export class Guards {
     return block && this.dominance.dominates(bound.body, block) ? bound.limit : bound.limit + 1;
   }
 
+  /**
+   * Returns a form that equals `form` when `block` executes, with a bounded unknown in place of an unbounded one where a
+   * guard allows it: under `offset <= index`, `index - offset` is at most the greatest `index`.
+   */
+  getBoundedForm(form: LinearForm, block: Block): LinearForm {
+    const { forms } = this;
+    let bounded = form;
+    let guard = this.guards.get(block);
+    for (let distance = 0; guard && distance < MAX_BOUND_DISTANCE; distance++, guard = guard.outer) {
+      if (!bounded.terms.some(([number]) => isUnbounded(forms.getAtom(number)))) break;
+      // Under a signed comparison the lesser operand could be negative, which bounds nothing.
+      const inequality = guard.condition.opcode.startsWith('U') ? this.matchInequality(guard) : undefined;
+      const range = inequality && forms.getRange(inequality.greater);
+      if (!range || !isNonNegative(range)) continue;
+      const minimum = Math.min(inequality.allowsEqual ? 0 : 1, range[1]);
+      bounded = forms.substituteDifference(bounded, inequality.greater, inequality.lesser, [minimum, range[1]]);
+    }
+    return bounded;
+  }
+
+  private matchInequality({ condition, holds }: Guard): Inequality | undefined {
+    const [, direction, orEqual] = COMPARISON.exec(condition.opcode) ?? [];
+    if (!direction || condition.getOperand(0).type?.operands[0] !== 32) return undefined;
+    const operands = condition.getIdOperands().map((operand) => this.forms.getForm(operand));
+    const [lesser, greater] = (direction === 'Less') === holds ? operands : operands.reverse();
+    return { lesser: lesser!, greater: greater!, allowsEqual: Boolean(orEqual) === holds };
+  }
+
   private restrict(active: ActiveInvocations, { condition, holds }: Guard): ActiveInvocations {
     const { forms } = this;
     if (forms.workgroup.invocationCount === undefined) {
@@ -116,27 +153,22 @@ export class Guards {
   }
 
   /** Returns the greatest counter for which a guard `start + step * counter < end` holds, if nothing can wrap. */
-  private findGuardedLimit({ condition, holds }: Guard, loop: Construct): number | undefined {
-    const [, direction, orEqual] = COMPARISON.exec(condition.opcode) ?? [];
-    if (!direction || condition.getOperand(0).type?.operands[0] !== 32) return undefined;
-    const operands = condition.getIdOperands().map((operand) => this.forms.getForm(operand));
-    const [lesser, greater] = ((direction === 'Less') === holds ? operands : operands.reverse()) as [
-      LinearForm,
-      LinearForm,
-    ];
+  private findGuardedLimit(guard: Guard, loop: Construct): number | undefined {
+    const inequality = this.matchInequality(guard);
+    if (!inequality) return undefined;
+    const { lesser, greater, allowsEqual } = inequality;
     const step = lesser.terms.find(([number]) => this.forms.getAtom(number).countedLoop === loop)?.[1] ?? 0;
     const start = this.forms.getRange(lesser, (atom) => (atom.countedLoop === loop ? [0, 0] : atom.range));
     const end = this.forms.getRange(greater);
-    const last = Boolean(orEqual) === holds ? end[1] : end[1] - 1;
+    const last = allowsEqual ? end[1] : end[1] - 1;
     if (step <= 0 || !isNonNegative(start) || !isNonNegative(end)) return undefined;
     if (!isNonNegative([0, last + step + start[1] - start[0]])) return undefined;
     return Math.max(Math.floor((last - start[0]) / step), -1);
   }
 }
 
+/** Returns a guard for the condition of `branch` on its edge to `block`, inside one for each conjunct of that condition. */
 function createGuard(branch: Instruction, block: Block, outer: Guard | undefined): Guard {
-  let condition = branch.getOperand(0);
-  let holds = branch.getBlock(1) === block;
-  for (; condition.opcode === 'LogicalNot'; condition = condition.getOperand(0)) holds = !holds;
-  return { condition, holds, block, outer };
+  const facts = listImpliedFacts({ condition: branch.getOperand(0), holds: branch.getBlock(1) === block });
+  return facts.reduceRight<Guard | undefined>((guard, fact) => ({ ...fact, block, outer: guard }), outer)!;
 }

@@ -11,6 +11,7 @@ import { DECORATED_LAYOUT, getExplicitLayout } from '../alias/layout.ts';
 import type { LinearForm } from '../alias/linear-forms.ts';
 import { getBlockType } from '../alias/roots.ts';
 import { workgroupDivergenceAnalysis } from '../divergence/index.ts';
+import { memoize } from '../evaluation/scalar.ts';
 import { type Atom, getTableRange, PHASE_COUNT, type Range } from './atoms.ts';
 import { type Congruence, type FreeTerm, type InvocationColumn, maySolve } from './congruence.ts';
 import { type ActiveInvocations, Guards } from './guards.ts';
@@ -43,6 +44,11 @@ export class IndexAnalysis {
   private readonly guards: Guards;
   private readonly packedLayout = createPackedLayout();
 
+  private readonly getBoundedFootprint = memoize((footprint: Footprint): Footprint => {
+    const offset = footprint.offset && this.guards.getBoundedForm(footprint.offset, footprint.block);
+    return offset === footprint.offset ? footprint : { ...footprint, offset };
+  });
+
   constructor(entryPoint: EntryPoint, analyses: AnalysisProvider) {
     const target = entryPoint.function;
     const structure = analyses.get('structure', target);
@@ -71,7 +77,6 @@ export class IndexAnalysis {
 
   /** Whether each index of `path` is provably within its array, vector or matrix when `block` executes. */
   isInBounds(path: AccessPath, block: Block): boolean {
-    const { mask } = this.guards.getActiveInvocations(block);
     let type = getPointeeType(path.base);
     return path.indices.every((index) => {
       const description = type?.asType();
@@ -79,13 +84,10 @@ export class IndexAnalysis {
       if (!description || !('length' in description)) return description?.kind === 'struct';
       const length = typeof description.length === 'number' ? description.length : description.length?.asInteger();
       const form = this.forms.getForm(index);
-      const [low, high] = this.forms.getRange(form, (atom) =>
-        isPerInvocation(atom) ? [0, 0] : this.getAtomRange(atom, block),
+      return (
+        this.isBelow(form, length ?? 1, block) ||
+        this.isBelow(this.guards.getBoundedForm(form, block), length ?? 1, block)
       );
-      const [minimum, maximum] = this.hasTables
-        ? getTableRange(this.forms.sumTables(form, 'invocation'), mask)
-        : [0, 0];
-      return low + minimum >= 0 && high + maximum < (length ?? 1);
     });
   }
 
@@ -106,6 +108,22 @@ export class IndexAnalysis {
 
   /** Whether `earlier` in one invocation and `later` in another may share a byte, given variables at one address. */
   mayOverlap(earlier: Footprint, later: Footprint, distance: IterationDistance): boolean {
+    if (!this.mayOffsetsOverlap(earlier, later, distance)) return false;
+    // A bounded unknown no longer cancels between the two accesses, so neither test implies the other.
+    const [first, second] = [this.getBoundedFootprint(earlier), this.getBoundedFootprint(later)];
+    return (first === earlier && second === later) || this.mayOffsetsOverlap(first, second, distance);
+  }
+
+  private isBelow(form: LinearForm, length: number, block: Block): boolean {
+    const { mask } = this.guards.getActiveInvocations(block);
+    const [low, high] = this.forms.getRange(form, (atom) =>
+      isPerInvocation(atom) ? [0, 0] : this.getAtomRange(atom, block),
+    );
+    const [minimum, maximum] = this.hasTables ? getTableRange(this.forms.sumTables(form, 'invocation'), mask) : [0, 0];
+    return low + minimum >= 0 && high + maximum < length;
+  }
+
+  private mayOffsetsOverlap(earlier: Footprint, later: Footprint, distance: IterationDistance): boolean {
     // Most pairs overlap even if every value is uniform, which spares the divergence analysis.
     return (
       this.maySolveOverlap(earlier, later, distance, true) || this.maySolveOverlap(earlier, later, distance, false)

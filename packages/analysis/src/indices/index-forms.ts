@@ -8,6 +8,7 @@ import {
   FULL_RANGE,
   getTableRange,
   isNonNegative,
+  isUnbounded,
   PHASE_COUNT,
   type Range,
   type Table,
@@ -82,6 +83,18 @@ export class IndexForms extends LinearForms {
       for (let index = 0; index < sum.length; index++) sum[index]! += Math.imul(coefficient, table.values[index]!);
     }
     return sum;
+  }
+
+  /** Eliminates an unbounded unknown of `form` by a new one for `greater - lesser`, which lies in `range`. */
+  substituteDifference(form: LinearForm, greater: LinearForm, lesser: LinearForm, range: Range): LinearForm {
+    const difference = this.addForms(greater, lesser, -1);
+    for (const [number, sign] of difference.terms) {
+      const coefficient = form.terms.find(([candidate]) => candidate === number)?.[1];
+      if (coefficient === undefined || Math.abs(sign) !== 1 || !isUnbounded(this.getAtom(number))) continue;
+      const bounded = this.createAtomForm(getKey(`within ${range}`, [difference]), () => ({ ...UNKNOWN_ATOM, range }));
+      return this.addForms(form, this.addForms(bounded, difference, -1), Math.imul(coefficient, sign));
+    }
+    return form;
   }
 
   /** Whether all invocations that enter `loop` run the same number of its iterations. */
