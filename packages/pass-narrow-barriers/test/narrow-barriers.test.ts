@@ -131,3 +131,11 @@ test('a workgroup flag does not keep a fence whose mode has no conflict', () => 
 test('a stage without workgroups keeps its fences', () => {
   tester.expectNoChange(createText([WIDE_FENCE]).replace('GLCompute', 'Fragment'));
 });
+
+test.each([formatFence, formatControl])(
+  'next to a buffer flag, workgroup memory alone gets workgroup scope (%#)',
+  (format) => {
+    const flag = formatAtomic('flag', 'ownWord');
+    expectNarrowing([WRITE_BUFFER, format('shared', 'device'), flag], [WRITE_BUFFER, format('shared'), flag]);
+  },
+);

@@ -1,5 +1,5 @@
 // The rules that keep a barrier although no ordered pair of accesses depends on it.
-import { type Channel, MEMORY_CHANNELS } from '../conflicts/channels.ts';
+import { type Channel, MEMORY_CHANNELS, SHARED } from '../conflicts/channels.ts';
 import type { SharedEvent } from '../conflicts/events.ts';
 import { FENCE, type Ordering, RELEASE_WAIT, RELEASE_WAIT_ACQUIRE, WAIT } from '../conflicts/ordering.ts';
 import type { PathQuery, PathSearch, SearchResult } from '../conflicts/path-search.ts';
@@ -70,6 +70,8 @@ export class Retention {
     for (const node of this.barrierNodes.filter((candidate) => isAfterFlag(candidate) || isBeforeFlag(candidate))) {
       const site = this.table.getSite(node);
       const channels = MEMORY_CHANNELS.filter((channel) => channel.isDeviceMemory && site.namesChannel(channel));
+      // A fence on workgroup memory alone stays too, but not its scope beyond the workgroup.
+      if (site.fields.modes.equals(SHARED.modes) && site.namesChannel(SHARED)) channels.push(SHARED);
       if (channels.length === 0) site.fix(reason);
       for (const channel of channels) keepChannel(site, channel, () => reason);
     }
