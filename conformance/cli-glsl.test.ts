@@ -87,6 +87,12 @@ test('the stage comes from --stage, the name or a pragma, and the target from wh
   expect(cli.run('print a.frag.glsl --target-env vulkan1.0').stdout).toContain('spirv=1.0');
 });
 
+test('a shared block selects the Vulkan version that it needs', () => {
+  const block = '#extension GL_EXT_shared_memory_block : require\nshared Tile { uint word; };';
+  cli.writeFiles({ 'a.comp': `#version 450\n${block}\nvoid main() { word = 1u; }\n` });
+  expect(cli.run('info a.comp')).toMatchObject({ status: 0, stderr: '' });
+});
+
 test('info lists the interface, images and discard', () => {
   cli.writeFiles({
     'a.vert':

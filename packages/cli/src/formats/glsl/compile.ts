@@ -27,7 +27,7 @@ const TIMEOUT_SECONDS = 120;
 /** Line information, and the relaxed rules and automatic bindings under which OpenGL source compiles for Vulkan. */
 const FIXED_ARGUMENTS = ['-V', '-g', '-R', '--auto-map-bindings', '--auto-map-locations', '--error-column', '--quiet'];
 const INCLUDE_PREAMBLE = '-P#extension GL_GOOGLE_include_directive : enable\n';
-const NEEDS_LATER_VERSION = /not supported for current targeted SPIR-V version|requires SPIR-V 1\.[4-6]/i;
+const NEEDS_LATER_VERSION = /not supported for current targeted SPIR-V version|requires (at least )?SPIR-V 1\.[4-6]/i;
 /** The token is the first byte of a byte order mark. */
 const BYTE_ORDER_MARK_ERROR = /:1:1: '\ufffd' : unexpected token/;
 
