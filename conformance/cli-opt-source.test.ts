@@ -18,10 +18,32 @@ ${body}
 }
 `;
 
+/** Each batch reads the buffer in an inner loop and then overwrites it. */
+const createBatches = (head, tail) => `#version 450
+#extension GL_EXT_control_flow_attributes : require
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Data { uint data[]; };
+shared uint tile[64];
+void main() {
+  uint index = gl_LocalInvocationIndex, sum = 0u;
+  for (uint batch = 0u; batch < 4u; batch++) {
+    uint step = 0u;
+    ${head}
+      memoryBarrier(); barrier();
+      tile[index] = data[63u - index];
+      memoryBarrier(); barrier();
+      sum += tile[63u - index];
+      memoryBarrier(); barrier();
+    ${tail}
+    data[index] = sum;
+  }
+}
+`;
+
 test('--explain gives each barrier its line and its reason', () => {
   cli.writeFiles({ 'a.comp': createShader('  memoryBarrier();\n  barrier();') });
   expect(cli.run('opt a.comp --explain').stdout).toBe(
-    'a.comp:9: removed: no conflicting pair of accesses depends on it\n' +
+    'a.comp:9: removed: no conflicting pair of accesses depends on this fence\n' +
       'a.comp:10: kept: it orders the write of tile at line 8 before the read of tile at line 11\n',
   );
 });
@@ -46,6 +68,53 @@ test.each([
   cli.writeFiles({ 'a.comp': createShader(before) });
   cli.run('opt a.comp --fix');
   expect(cli.readText('a.comp')).toBe(createShader(after));
+});
+
+test('--explain lists each new barrier once, and each call on a line', () => {
+  const listOutcomes = (source) => {
+    cli.writeFiles({ 'a.comp': source });
+    return cli.runJson('opt a.comp --explain')[0].explanations.map(({ outcome, reason }) => `${outcome}: ${reason}`);
+  };
+  expect(listOutcomes(createShader('  synchronize(); synchronize();', 'void synchronize() { barrier(); }'))).toEqual([
+    expect.stringMatching(/^removed/),
+    expect.stringMatching(/^kept/),
+  ]);
+  const outcomes = listOutcomes(createBatches('for (uint i = 0u; i < 8u; i++) {', '}')).join('\n');
+  expect(outcomes.match(/^(inserted: a barrier \w+|kept)/gm)).toEqual([
+    'inserted: a barrier before',
+    'inserted: a barrier after',
+    'kept',
+    'kept',
+  ]);
+});
+
+describe('--fix and a fence in an inner loop', () => {
+  const NEW_BARRIER = 'groupMemoryBarrier();\n    barrier();\n    groupMemoryBarrier();';
+
+  test.each([
+    ['for (uint i = 0u; i < 8u; i++) {', '}'],
+    ['[[unroll]] for (uint i = 0u; i < 8u; i++) {', '}'],
+    ['do {', '} while (++step < 8u);'],
+  ])('moves it to both sides of %s', (head, tail) => {
+    cli.writeFiles({ 'a.comp': createBatches(head, tail) });
+    expect(cli.run('opt a.comp --fix').stderr).not.toContain('warning');
+    const expected = createBatches(`${NEW_BARRIER}\n    ${head}`, `${tail}\n    ${NEW_BARRIER}`);
+    expect(cli.readText('a.comp')).toBe(
+      expected.replace('      memoryBarrier(); barrier();\n', '').replaceAll('memoryBarrier(); ', ''),
+    );
+    expect(cli.run('opt a.comp --check').status).toBe(0);
+  });
+
+  test.each(['data[index]++', 'batch > 1u ? data[index]++ : 0u'])(
+    'keeps it after the initialiser %s',
+    (initializer) => {
+      const head = `for (uint j = ${initializer}, i = 0u; i < 8u; i++) {`;
+      cli.writeFiles({ 'a.comp': createBatches(head, '}') });
+      expect(cli.run('opt a.comp --fix').stderr).toContain('no statement can be inserted next to that loop');
+      expect(cli.readText('a.comp')).toContain(`step = 0u;\n    ${head}`);
+      expect(cli.readText('a.comp')).toMatch(/^ {6}groupMemoryBarrier/m);
+    },
+  );
 });
 
 test('--fix keeps a byte order mark, line endings and bytes that are not UTF-8', () => {

@@ -28,10 +28,13 @@ export function collectExplanations(
     // Each call of a function has its own outcome, and a clone's barriers are known only by their line and kind.
     const context = /\(called from .*\)$/.exec(message)?.[0];
     const line = `${location?.file}:${location?.line}:${location?.column} ${instruction?.asBarrier()?.isControlBarrier ?? true}`;
-    const key =
+    let key =
       context || !barrierNumber
         ? `${line} ${context} ${location ? '' : instruction?.function?.name}`
         : `${barrierNumber}`;
+    // A loop may get a new barrier on each side, and one pass may decide differently for two calls on one line.
+    if (rule === 'inserted' && best.get(key)?.outcome === rule) key += message.split(';')[0];
+    if (context && rule === 'removed') key += rule;
     const previous = best.get(key);
     if (previous && OUTCOMES.indexOf(previous.outcome) <= OUTCOMES.indexOf(rule)) continue;
     best.set(key, { outcome: rule, reason: message, location, barrierNumber });

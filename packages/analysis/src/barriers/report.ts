@@ -2,14 +2,26 @@ import { type BarrierFields, type Diagnostic, getFencedModes } from '@fenceline/
 import { isBarrierChanged } from './apply-plan.ts';
 import type { BarrierDecision } from './decisions.ts';
 
-function describeMemoryPart(fields: BarrierFields): string {
-  const modes = getFencedModes(fields);
-  return modes.isEmpty ? 'no memory' : `${modes} at ${fields.memoryScope} scope`;
+/** Lists differences rather than the result, since a neighbour may yet be merged into the barrier. */
+function listChanges(original: BarrierFields, planned: BarrierFields): string[] {
+  const [before, after] = [getFencedModes(original), getFencedModes(planned)];
+  const [gained, lost] = [after.difference(before), before.difference(after)];
+  const changes: string[] = [];
+  if (!gained.isEmpty) changes.push(`takes over ${gained} from other barriers`);
+  if (!lost.isEmpty) changes.push(`no longer fences ${lost}`);
+  if (before.isEmpty || after.isEmpty) return changes;
+  if (planned.memoryScope !== original.memoryScope)
+    changes.push(`has ${planned.memoryScope} instead of ${original.memoryScope} memory scope`);
+  if (!planned.semantics.equals(original.semantics))
+    changes.push(`has ${planned.semantics} instead of ${original.semantics} semantics`);
+  return changes;
 }
 
 function describeOutcome(decision: BarrierDecision): { rule: string; summary: string } {
   const { position, original, planned } = decision;
-  if (!planned) return { rule: 'removed', summary: 'no conflicting pair of accesses depends on it' };
+  // One line often holds both a fence and a control barrier.
+  const subject = original?.executionScope === 'none' ? 'this fence' : 'this barrier';
+  if (!planned) return { rule: 'removed', summary: `no conflicting pair of accesses depends on ${subject}` };
   if (!original)
     return {
       rule: 'inserted',
@@ -17,12 +29,8 @@ function describeOutcome(decision: BarrierDecision): { rule: string; summary: st
     };
   if (!isBarrierChanged(decision)) return { rule: 'kept', summary: '' };
   const isStronger = !getFencedModes(original).hasAll(getFencedModes(planned));
-  const semantics =
-    planned.semantics.isEmpty || planned.semantics.equals(original.semantics) ? '' : ` (${planned.semantics})`;
-  return {
-    rule: isStronger ? 'widened' : 'narrowed',
-    summary: `it fences ${describeMemoryPart(planned)}${semantics} instead of ${describeMemoryPart(original)}`,
-  };
+  const changes = listChanges(original, planned).join(' and ') || 'loses fields that have no effect';
+  return { rule: isStronger ? 'widened' : 'narrowed', summary: `${subject} ${changes}` };
 }
 
 /** Returns the remark that explains `decision`. Its rule is `removed`, `narrowed`, `widened`, `inserted` or `kept`. */

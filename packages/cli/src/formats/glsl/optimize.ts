@@ -1,10 +1,16 @@
 import { type BarrierDecision, explainBarrierDecision, isBarrierChanged, planBarriers } from '@fenceline/analysis';
-import { createAnalysisProvider, type Diagnostic, type Instruction, type ShaderModule } from '@fenceline/ir';
+import {
+  createAnalysisProvider,
+  type Diagnostic,
+  type Instruction,
+  type ShaderModule,
+  SYNCHRONIZABLE_MODES,
+} from '@fenceline/ir';
 import { readInputFile } from '../../files/read.ts';
 import type { FileJob } from '../../jobs/file-job.ts';
 import type { Shader } from '../format.ts';
 import { BARRIER_FUNCTION, formatNewBarrier, formatReplacement } from './barrier-statements.ts';
-import { type CallStatement, GlslText, type TextEdit } from './source-text.ts';
+import { type CallStatement, GlslText, type LoopStatement, type TextEdit } from './source-text.ts';
 
 /** The barrier optimiser's result for GLSL source. */
 export interface GlslOptimization {
@@ -62,6 +68,26 @@ function matchCalls(module: ShaderModule, file: string, text: GlslText): Map<Ins
   return matches;
 }
 
+/**
+ * Whether a statement before the loop of `merge` is equivalent to a barrier at its entry. The initialiser of a `for`
+ * lies between the two, so it may not branch, call a function or involve other invocations.
+ */
+function hasPrivateInitializer({ block, location }: Instruction): boolean {
+  const isInLoopText = (instruction: Instruction): boolean =>
+    instruction.location?.file === location!.file && instruction.location!.line >= location!.line;
+  // glslang lays a loop's header out directly after the block that enters it.
+  const { blocks } = block!.function;
+  const preheader = blocks[blocks.indexOf(block!) - 1]!;
+  if (preheader.getSuccessors()[0] !== block) return false;
+  for (let instruction = preheader.last!.previous; instruction; instruction = instruction.previous) {
+    if (instruction.location && !isInLoopText(instruction)) return true;
+    const { reads, writes, barrier, isConvergent, isOpaque } = instruction.getEffects();
+    if (barrier || isConvergent || isOpaque || instruction.opcode === 'FunctionCall') return false;
+    if (reads.union(writes).hasAny(SYNCHRONIZABLE_MODES)) return false;
+  }
+  return !blocks.some(({ merge, mergeBlock }) => mergeBlock === preheader && isInLoopText(merge!));
+}
+
 /** Runs the barrier optimiser within what edits of the input file of `job` can express. `shader` is not changed. */
 export function optimizeGlsl(job: FileJob, shader: Shader): GlslOptimization {
   const { module } = shader;
@@ -72,21 +98,22 @@ export function optimizeGlsl(job: FileJob, shader: Shader): GlslOptimization {
   // The fence that carries an added mode exists only in compute shaders, and makes nothing available or visible.
   const addsModes = isCompute && !module.usesVulkanMemoryModel;
   const merges = groupByLine(module, job.input.file, 'LoopMerge');
-  const findLoop = ({ location }: Instruction): ReturnType<GlslText['findLoop']> =>
+  const findLoop = ({ location }: Instruction): LoopStatement | undefined =>
     addsModes && !obstacle && location?.file === job.input.file && merges.get(location.line)?.length === 1
       ? text.findLoop(location.line)
       : undefined;
 
-  const analyses = createAnalysisProvider(module, job.options);
-  const decisions = planBarriers(module, analyses, {
-    clonesFunctions: false,
-    addsModes,
-    isEditable: (anchor, position) =>
-      position === 'existing' ? calls.has(anchor) : position === 'after-loop' && findLoop(anchor) !== undefined,
-  });
+  const isEditable = (anchor: Instruction, position: BarrierDecision['position']): boolean =>
+    position === 'existing'
+      ? calls.has(anchor)
+      : findLoop(anchor) !== undefined && (position === 'after-loop' || hasPrivateInitializer(anchor));
 
-  const createEdit = ({ anchor, original, planned }: BarrierDecision): TextEdit | undefined => {
-    if (!original) return text.appendStatements(findLoop(anchor)!, formatNewBarrier(planned!.modes));
+  const analyses = createAnalysisProvider(module, job.options);
+  const decisions = planBarriers(module, analyses, { clonesFunctions: false, addsModes, isEditable });
+
+  const createEdit = ({ anchor, position, original, planned }: BarrierDecision): TextEdit | undefined => {
+    if (!original)
+      return text.insertStatements(findLoop(anchor)!, position === 'before-loop', formatNewBarrier(planned!.modes));
     const statements = planned ? formatReplacement(calls.get(anchor)!, original, planned, isCompute) : [];
     return statements && text.replaceCall(calls.get(anchor)!, statements);
   };
@@ -98,13 +125,20 @@ export function optimizeGlsl(job: FileJob, shader: Shader): GlslOptimization {
   const keptBarriers = new Set(decisions.filter(({ planned }) => planned).map(({ anchor }) => anchor));
   const isOutOfReach = ({ anchor, planned, callPath }: BarrierDecision): boolean =>
     !planned && keptBarriers.has(anchor) && (callPath.length > 0 || !calls.has(anchor));
-  const limitation =
-    obstacle ?? 'some barriers are in a macro, an included file, or a function whose calls need different ones';
+  const fullPlan = planBarriers(module, analyses);
+  const needsInsertion =
+    fullPlan.some(({ anchor, original, position }) => !original && !isEditable(anchor, position)) &&
+    fullPlan.some(({ anchor, planned }) => !planned && keptBarriers.has(anchor));
+  const limitation = fullPlan.some(isOutOfReach)
+    ? 'some barriers are in a macro, an included file, or a function whose calls need different ones'
+    : needsInsertion
+      ? 'a barrier could leave its loop, but no statement can be inserted next to that loop'
+      : undefined;
   const applied = [...edits.values()].filter((edit) => edit !== undefined);
   return {
     bytes: Buffer.from(text.applyEdits(applied), 'latin1'),
     isEdited: applied.length > 0,
-    limitation: planBarriers(module, analyses).some(isOutOfReach) ? limitation : undefined,
+    limitation: limitation && (obstacle ?? limitation),
     remarks,
   };
 }

@@ -9,6 +9,12 @@ export interface CallStatement {
   readonly isSoleBody: boolean;
 }
 
+/** The extent of a loop, with its attributes. */
+export interface LoopStatement {
+  readonly start: number;
+  readonly end: number;
+}
+
 /** A replacement of the text from `start` to `end`. */
 export interface TextEdit {
   readonly start: number;
@@ -65,13 +71,16 @@ export class GlslText {
     });
   }
 
-  /** Returns the extent of the only loop that starts on `line`, if it has braces and is directly inside a block. */
-  findLoop(line: number): { start: number; end: number } | undefined {
-    const [keyword, ...others] = this.findWords(line, /^(for|while|do)$/);
-    if (!keyword || others.length > 0 || !/[;{}\]]$/.test(this.getTextBefore(keyword.start))) return undefined;
-    const conditionEnd = this.findClosing(this.skipSpace(keyword.start + keyword.word.length), '()');
-    const end = this.findClosing(this.skipSpace(conditionEnd), '{}');
-    return end <= this.code.length ? { start: keyword.start, end } : undefined;
+  /** Returns the only loop with a `for` or `while` on `line`, if it has braces and is directly in a block or a case. */
+  findLoop(line: number): LoopStatement | undefined {
+    const [keyword, ...others] = this.findWords(line, /^(for|while)$/);
+    if (!keyword || others.length > 0) return undefined;
+    const next = this.skipSpace(this.findClosing(this.skipSpace(keyword.start + keyword.word.length), '()'));
+    const [first, end] =
+      this.code[next] === ';' ? [this.findDo(keyword.start), next + 1] : [keyword.start, this.findClosing(next, '{}')];
+    if (first === undefined || end > this.code.length) return undefined;
+    const start = this.getTextBefore(first).endsWith(']]') ? this.code.lastIndexOf('[[', first) : first;
+    return /[;{}:]$/.test(this.getTextBefore(start)) ? { start, end } : undefined;
   }
 
   /** Returns the edit that replaces `call` with `statements`. */
@@ -80,29 +89,52 @@ export class GlslText {
     if (isSoleBody && statements.length !== 1)
       return { start, end, text: `{${statements.map((text) => ` ${text} `).join('')}}` };
     if (statements.length > 0) return { start, end, text: statements.join(this.getSeparator(start)) };
-    const [lineStart, rest] = [this.getLineStart(start), /^[ \t]*(\r?\n)?/.exec(this.text.slice(end, end + 256))!];
-    const isWholeLine = rest[1] !== undefined && this.text.slice(lineStart, start).trim() === '';
-    return isWholeLine
-      ? { start: lineStart, end: end + rest[0].length, text: '' }
-      : { start, end: rest[1] ? end : end + rest[0].length, text: '' };
+    const [space, lineBreak] = this.matchSpace(end);
+    return { start, end: lineBreak ? end : end + space.length, text: '' };
   }
 
-  /** Returns the edit that adds `statements` after `loop`, at its indentation. */
-  appendStatements(loop: { start: number; end: number }, statements: readonly string[]): TextEdit {
-    const separator = this.getSeparator(loop.start);
-    return { start: loop.end, end: loop.end, text: statements.map((statement) => separator + statement).join('') };
+  /** Returns the edit that adds `statements` before or after `loop`, at its indentation. */
+  insertStatements({ start, end }: LoopStatement, isBefore: boolean, statements: readonly string[]): TextEdit {
+    const separator = this.getSeparator(start);
+    const text = statements.join(separator);
+    return isBefore ? { start, end: start, text: text + separator } : { start: end, end, text: separator + text };
   }
 
-  /** Returns the text after `edits`, which must not overlap. */
+  /** Returns the text after `edits`, which must not overlap. A line that they empty is removed. */
   applyEdits(edits: readonly TextEdit[]): string {
+    const joined: TextEdit[] = [];
+    for (const edit of edits.toSorted((left, right) => left.start - right.start || left.end - right.end)) {
+      const previous = joined.at(-1)?.end === edit.start ? joined.pop() : undefined;
+      joined.push(previous ? { start: previous.start, end: edit.end, text: previous.text + edit.text } : edit);
+    }
     let [result, offset] = ['', 0];
-    for (const { start, end, text } of edits.toSorted(
-      (left, right) => left.start - right.start || left.end - right.end,
-    )) {
+    for (const { start, end, text } of joined.map((edit) => this.extendToEmptyLine(edit))) {
       result += this.text.slice(offset, start) + text;
       offset = end;
     }
     return result + this.text.slice(offset);
+  }
+
+  private extendToEmptyLine(edit: TextEdit): TextEdit {
+    const [lineStart, [space, lineBreak]] = [this.getLineStart(edit.start), this.matchSpace(edit.end)];
+    const isWholeLine = edit.text === '' && lineBreak && this.text.slice(lineStart, edit.start).trim() === '';
+    return isWholeLine ? { start: lineStart, end: edit.end + space.length, text: '' } : edit;
+  }
+
+  /** Matches the blanks at `offset`, with the line break that directly follows them as a group. */
+  private matchSpace(offset: number): RegExpExecArray {
+    return /^[ \t]*(\r?\n)?/.exec(this.text.slice(offset, offset + 256))!;
+  }
+
+  /** Returns the offset of the `do` whose braced body ends before the `while` at `offset`. */
+  private findDo(offset: number): number | undefined {
+    if (!this.getTextBefore(offset).endsWith('}')) return undefined;
+    let open = this.code.lastIndexOf('}', offset);
+    for (let depth = 1; depth > 0 && --open > 0;) {
+      if (this.code[open] === '}') depth++;
+      else if (this.code[open] === '{') depth--;
+    }
+    return /\bdo$/.test(this.getTextBefore(open)) ? this.code.lastIndexOf('do', open) : undefined;
   }
 
   private findWords(line: number, pattern: RegExp): { word: string; start: number }[] {
