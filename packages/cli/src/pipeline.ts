@@ -1,4 +1,5 @@
 import {
+  type AnyPass,
   InputError,
   type PassObserver,
   type PipelineStep,
@@ -10,6 +11,7 @@ import { Option } from 'commander';
 import { createBisectObserver, createPrintObserver, type PassSelection } from './debugging/observers.ts';
 import { createTimingObserver, type PassTimes } from './debugging/timing.ts';
 import { convertPassDiagnostic } from './diagnostics.ts';
+import type { FormatName } from './formats/index.ts';
 import { type FileJob, ReportedError } from './jobs/file-job.ts';
 import { createIntegerParser } from './option-parsers.ts';
 import type { Session } from './session.ts';
@@ -46,9 +48,23 @@ export function createPipelineOptions(): Option[] {
   ].map((option) => option.helpGroup('Debugging options:'));
 }
 
+function listPasses(schedule: Schedule): AnyPass[] {
+  return schedule.flatMap((step) => ('pass' in step ? step.pass : listPasses(step.repeat)));
+}
+
 /** Returns the names of the passes in `schedule`. */
 export function listPassNames(schedule: Schedule): string[] {
-  return schedule.flatMap((step) => ('pass' in step ? step.pass.name : listPassNames(step.repeat)));
+  return listPasses(schedule).map(({ name }) => name);
+}
+
+/** Throws if the result of `schedule` is valid only in a backend, and `formatName` is not the text form. */
+export function requirePortablePasses(schedule: Schedule, formatName: FormatName): void {
+  const pass = listPasses(schedule).find(({ isBackendOnly }) => isBackendOnly);
+  if (!pass || formatName === 'fir') return;
+  throw new InputError(
+    `the pass ${pass.name} is valid only in a backend, so its result cannot be written as ${formatName}: ` +
+      'use "fenceline lower", or choose a .fir output',
+  );
 }
 
 /** Resolves `pipeline`, and checks that the options name only passes that exist. */

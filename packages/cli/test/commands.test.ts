@@ -1,5 +1,6 @@
 import { closeSync, openSync, truncateSync } from 'node:fs';
 import { parseModule } from '@fenceline/ir';
+import { writeSpirv } from '@fenceline/spirv';
 import { createKernel } from '@fenceline/testing';
 import { BARRIER, createPassSource, KERNEL_BYTES, KERNEL_TEXT, useCli } from './support.ts';
 
@@ -14,6 +15,25 @@ describe('opt', () => {
     expect(status).toBe(0);
     expect(stderr).toBe('1 of 1 shader changed: control barriers 2 -> 1, memory barriers 0 -> 0\n');
     expect(countBarrierLines(cli.readText('out.fir'))).toBe(1);
+  });
+
+  test.each(['thin-atomic-fences', 'repeat(remove-unused-modes)', 'nak-add-barriers'])(
+    'writes the result of %s only in the text form',
+    (passes) => {
+      const { status, stderr } = cli.run(`opt a.spv -o out.spv --passes ${passes}`);
+      expect([status, cli.listFiles()]).toEqual([2, ['a.spv']]);
+      expect(stderr).toContain('is valid only in a backend');
+      expect(cli.run(`opt a.spv -o out.fir --passes ${passes}`).status).toBe(0);
+    },
+  );
+
+  test('optimises a barrier whose scope is a specialisation constant once --spec gives its value', () => {
+    const declarations = 'Decorate %scope SpecId 0\n%scope: u32 = SpecConstant 2';
+    const text = createKernel('ControlBarrier u32(2) %scope u32(264)', { declarations });
+    cli.writeFiles({ 'scope.spv': writeSpirv(parseModule(text)) });
+    expect(cli.run('opt scope.spv -o - --output-format fir').stdout).toContain('ControlBarrier');
+    expect(cli.run('print scope.spv --spec 0=2').stdout).toContain(BARRIER);
+    expect(cli.run('opt scope.spv --spec 0=2 --dry-run').stderr).toContain('control barriers 1 -> 0');
   });
 
   test('runs the barriers pipeline by default', () => {

@@ -67,6 +67,7 @@ export const nakAddBarriers: Pass<NakAddBarriersOptions> = {
   name: 'nak-add-barriers',
   apiVersion: 1,
   description: 'Adds convergence barriers for NVIDIA GPUs, and clears execution scopes of one warp. For backends.',
+  isBackendOnly: true,
   options: { sm: { description: 'The shader model. Below 70 no convergence barrier is added.', default: 75 } },
   intrinsics: [BAR_SET_NV, BAR_SYNC_NV, BAR_BREAK_NV],
   acceptsUnknownInstructions: true,

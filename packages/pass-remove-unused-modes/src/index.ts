@@ -15,6 +15,7 @@ export const removeUnusedModes: Pass = {
   name: 'remove-unused-modes',
   apiVersion: 1,
   description: 'Removes from barriers the memory modes that the shader never accesses. For backends only.',
+  isBackendOnly: true,
   preserves: ['control-flow'],
   acceptsUnknownInstructions: true,
   run({ module, report }) {

@@ -86,6 +86,7 @@ export const thinAtomicFences: Pass<ThinAtomicFencesOptions> = {
   name: 'thin-atomic-fences',
   apiVersion: 1,
   description: 'Removes the fences between successive atomics whose results are unused. For backends only.',
+  isBackendOnly: true,
   options: {
     maxScope: { description: 'The widest memory scope to thin.', default: 'queue-family', choices: SCOPES },
   },

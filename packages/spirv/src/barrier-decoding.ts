@@ -91,17 +91,29 @@ export class BarrierDecoder {
   }
 }
 
+function isSpirvBarrier({ opcode }: Instruction): boolean {
+  return opcode === 'ControlBarrier' || opcode === 'MemoryBarrier';
+}
+
 /** Turns each `ControlBarrier` and `MemoryBarrier` among `instructions` into a scoped barrier, if its fields are known. */
 export function liftBarriers(module: ShaderModule, instructions: readonly Instruction[]): void {
   if (instructions.length === 0) return;
   const decoder = new BarrierDecoder(module);
   for (const instruction of instructions) {
-    const isBarrier = instruction.opcode === 'ControlBarrier' || instruction.opcode === 'MemoryBarrier';
-    const fields = isBarrier && instruction.block ? decoder.decodeBarrier(instruction) : undefined;
+    const fields = isSpirvBarrier(instruction) && instruction.block ? decoder.decodeBarrier(instruction) : undefined;
     if (!fields) continue;
     const encoding = instruction.operands;
     instruction.rewrite(BARRIER, encoding);
     instruction.asBarrier()!.update(fields);
     instruction.setOperands(encoding);
   }
+}
+
+/** Turns the barriers whose operands `specializeModule` has made constant into scoped barriers, which passes can change. */
+export function liftSpecializedBarriers(module: ShaderModule): void {
+  const barriers: Instruction[] = [];
+  module.forEachInstruction((instruction) => {
+    if (isSpirvBarrier(instruction)) barriers.push(instruction);
+  });
+  liftBarriers(module, barriers);
 }

@@ -5,12 +5,18 @@ import { type BarrierCounts, type BarrierListing, countBarriers, formatListings,
 import { createTimingReporter, type PassTimes } from '../debugging/timing.ts';
 import { EXIT_STATUS } from '../exit-status.ts';
 import { createDepfileReporter } from '../files/depfile.ts';
-import { getInputLabel } from '../files/inputs.ts';
+import { getInputLabel, type Input } from '../files/inputs.ts';
 import { assignInPlaceOutputs, assignOutputs, type OutputOptions } from '../files/outputs.ts';
 import { FORMAT_NAMES } from '../formats/index.ts';
 import { formatExplanations } from '../opt/explanations.ts';
 import { optimizeShader, type SourceEditOptions } from '../opt/optimize-shader.ts';
-import { createPipelineOptions, type PipelineOptions, listPassNames, resolvePipeline } from '../pipeline.ts';
+import {
+  createPipelineOptions,
+  type PipelineOptions,
+  listPassNames,
+  requirePortablePasses,
+  resolvePipeline,
+} from '../pipeline.ts';
 import type { Session } from '../session.ts';
 import { formatCount } from '../terminal/text.ts';
 import type { FileCommand, ReportContext, Reporter } from './command.ts';
@@ -34,6 +40,18 @@ interface OptResult {
 
 function getPipeline({ options, config }: Session<OptOptions>): PipelineStep {
   return options.passes ?? config.passes ?? 'barriers';
+}
+
+async function planOutputs(
+  inputs: readonly Input[],
+  options: Session<OptOptions>['options'],
+): Promise<readonly Input[]> {
+  if (options.fix) return assignInPlaceOutputs(inputs, options);
+  const needsNoOutput = options.replay ?? options.check ?? options.explain;
+  if (options.dryRun || (needsNoOutput && options.output === undefined)) return inputs;
+  if (options.output === undefined)
+    throw new InputError('opt needs an output: give -o PATH, --fix, --check or --dry-run');
+  return assignOutputs(inputs, options.output, options);
 }
 
 function createSummaryReporter({ terminal, inputCount, options }: ReportContext<OptOptions>): Reporter<OptResult> {
@@ -85,12 +103,10 @@ export const optCommand: FileCommand<OptOptions, OptResult> = {
       const { warnAboutUnusedPlugins } = await import('../plugins.ts');
       await warnAboutUnusedPlugins(await session.getPassManager(), listPassNames(schedule), terminal);
     }
-    if (options.fix) return assignInPlaceOutputs(inputs, options);
-    const needsNoOutput = options.replay ?? options.check ?? options.explain;
-    if (options.dryRun || (needsNoOutput && options.output === undefined)) return inputs;
-    if (options.output === undefined)
-      throw new InputError('opt needs an output: give -o PATH, --fix, --check or --dry-run');
-    return assignOutputs(inputs, options.output, options);
+    const plannedInputs = await planOutputs(inputs, options);
+    for (const format of new Set(plannedInputs.flatMap(({ output }) => output?.format ?? [])))
+      requirePortablePasses(schedule, format);
+    return plannedInputs;
   },
 
   async processFile(job) {

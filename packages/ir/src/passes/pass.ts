@@ -65,6 +65,8 @@ export interface Pass<Options = Record<never, never>> {
    * clones no definition. Other passes are skipped on such a module, with a warning.
    */
   readonly acceptsUnknownInstructions?: boolean;
+  /** Whether it relies on the behaviour of some hardware, so that its result must not be written as SPIR-V, WGSL or GLSL. */
+  readonly isBackendOnly?: boolean;
   /** Transforms the module. The manager detects progress by itself. */
   run(context: PassContext<Options>): void;
 }
