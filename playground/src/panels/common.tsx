@@ -31,10 +31,8 @@ export function TaskView<Value>({ task: { value, error, isStale }, children }: T
         <p class="error">
           <LocationLink location={error.location} /> {error.message}
         </p>
-      ) : value === undefined ? (
-        <p class="note">Analysing…</p>
       ) : (
-        children(value)
+        value !== undefined && children(value)
       )}
     </div>
   );

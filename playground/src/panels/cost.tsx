@@ -29,7 +29,7 @@ function CountCell({
   return (
     <td class={`count ${className}`}>
       <span>{count}</span>
-      <span class="bar" style={{ width: `${(65 * count) / maxCount}%` }} />
+      <span class="bar" style={{ width: `${(60 * count) / maxCount}%` }} />
     </td>
   );
 }

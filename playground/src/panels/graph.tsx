@@ -11,6 +11,19 @@ export function GraphPanel({ input }: { input: ShaderInput }): JSX.Element {
   const task = useTask('drawGraph', [input, showsAllInstructions]);
   const svg = task.value;
   const url = useMemo(() => svg && `data:image/svg+xml,${encodeURIComponent(svg)}`, [svg]);
+  const toggleZoom = ({ currentTarget, offsetX, offsetY }: MouseEvent): void => {
+    const image = currentTarget as HTMLImageElement;
+    const [relativeX, relativeY] = [offsetX / image.width, offsetY / image.height];
+    setFitsWidth(!fitsWidth);
+    // After the next render, the point that was clicked moves to the centre.
+    requestAnimationFrame(() => {
+      const viewport = image.parentElement!;
+      viewport.scrollTo(
+        relativeX * image.width - viewport.clientWidth / 2,
+        relativeY * image.height - viewport.clientHeight / 2,
+      );
+    });
+  };
   return (
     <>
       <div class="toolbar">
@@ -31,8 +44,8 @@ export function GraphPanel({ input }: { input: ShaderInput }): JSX.Element {
       </div>
       <TaskView task={task}>
         {() => (
-          <div class={fitsWidth ? 'graph fits-width' : 'graph'}>
-            <img src={url} alt={`Control-flow graph of ${input.name}`} />
+          <div class={fitsWidth ? 'graph fits-width' : 'graph'} tabIndex={0} role="group" aria-label="Graph">
+            <img onClick={toggleZoom} src={url} alt={`Control-flow graph of ${input.name}`} />
           </div>
         )}
       </TaskView>

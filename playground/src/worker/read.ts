@@ -3,16 +3,16 @@ import { readSpirv } from '@fenceline/spirv';
 import { readWgsl } from '@fenceline/wgsl';
 import type { ShaderInput, SpirvInput } from '../input.ts';
 
-const LISTED_DECLARATIONS = /^(EntryPoint|ExecutionMode|Decorate|Variable|SpecConstant|Function)/;
+const LISTED_DECLARATIONS = /^(EntryPoint|ExecutionMode|Variable|SpecConstant|Function)/;
 
 /** Names, types and constants are left out, since the formatter spells most of them where they are used. */
 function isListed({ isDebug, opcode, function: owner }: Instruction): boolean {
   return !isDebug && (owner !== undefined || LISTED_DECLARATIONS.test(opcode));
 }
 
-function listInstructions(module: ShaderModule): Instruction[] {
+function listInstructions(module: ShaderModule, isSelected = isListed): Instruction[] {
   const instructions: Instruction[] = [];
-  module.forEachInLayoutOrder((instruction) => isListed(instruction) && instructions.push(instruction));
+  module.forEachInLayoutOrder((instruction) => isSelected(instruction) && instructions.push(instruction));
   return instructions;
 }
 
@@ -21,10 +21,10 @@ function formatLine(formatter: InstructionFormatter, instruction: Instruction): 
   return (isIndented ? '  ' : '') + formatter.formatInstruction(instruction);
 }
 
-/** Returns the functions and variables of `module`, one instruction a line. */
+/** Returns the functions, variables and decorations of `module`, one instruction a line. */
 export function formatListing(module: ShaderModule): string {
   const formatter = new InstructionFormatter(module);
-  return listInstructions(module)
+  return listInstructions(module, (instruction) => isListed(instruction) || instruction.opcode.includes('Decorate'))
     .map((instruction) => `${formatLine(formatter, instruction)}\n`)
     .join('');
 }
