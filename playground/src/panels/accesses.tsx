@@ -35,7 +35,7 @@ function AccessCharts({ report: { maps, workgroups, reason } }: { report: Access
       )),
     [map],
   );
-  if (!map) return <p class="note">{reason ?? 'The run accessed no writable memory that invocations share.'}</p>;
+  if (!map) return <p class="note">{reason ?? 'The run accessed no memory that invocations share.'}</p>;
   return (
     <>
       <div class="toolbar">
