@@ -3,12 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Converter, JSX, MinimalSourceFile, normalizePath, ReflectionKind } from 'typedoc';
 
-/** Removes the leading heading from the Markdown `parts` and returns its text. The theme prints the title itself. */
-function extractTitle(parts) {
-  const heading = /^# (.+)\n/.exec(parts[0]?.text ?? '');
-  if (heading) parts[0].text = parts[0].text.slice(heading[0].length);
-  return heading?.[1];
-}
+const TITLE_PATTERN = /^# (.+)\n/;
 
 function attachReadme(converter, project, module) {
   const path = normalizePath(resolve(module.name.replace('@fenceline', 'packages'), 'README.md'));
@@ -17,7 +12,8 @@ function attachReadme(converter, project, module) {
     new MinimalSourceFile(readFileSync(path, 'utf8'), path),
     project.files,
   ).content;
-  extractTitle(module.readme);
+  // The theme prints the title of a module itself.
+  module.readme[0].text = module.readme[0].text.replace(TITLE_PATTERN, '');
   project.files.registerReflectionPath(path, module);
   project.files.registerReflectionPath(dirname(path), module);
 }
@@ -33,6 +29,8 @@ export function load({ converter, renderer }) {
   renderer.hooks.on('sidebar.begin', renderPlaygroundLink);
   converter.on(Converter.EVENT_RESOLVE_BEGIN, ({ project }) => {
     for (const module of project.getChildrenByKind(ReflectionKind.Module)) attachReadme(converter, project, module);
-    for (const document of project.documents ?? []) document.name = extractTitle(document.content) ?? document.name;
+    for (const document of project.documents ?? []) {
+      document.name = TITLE_PATTERN.exec(document.content[0]?.text)?.[1] ?? document.name;
+    }
   });
 }
