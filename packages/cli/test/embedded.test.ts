@@ -72,6 +72,10 @@ test('a search finds the files with shaders, and follows relative imports', () =
     expect.stringMatching(/^src.main.ts:5:/),
   ]);
   expect(cli.runJson('check src')).toHaveLength(2);
+  expect(cli.runJson('check src/lib/index.ts src/main.ts missing.ts').map(({ file }) => file)).toEqual([
+    'src/main.ts',
+    'missing.ts',
+  ]);
 });
 
 test('a dynamic shader is unknown, and does not hide the others', () => {

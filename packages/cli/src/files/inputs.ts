@@ -74,6 +74,16 @@ async function expandArgument(
   return files.map((file) => ({ file, baseDirectory }));
 }
 
+/** A shell expands `src/*.ts` to all files, of which few have shaders. If none has, all stay and say so. */
+async function dropFilesWithoutShaders(inputs: Input[]): Promise<Input[]> {
+  const isNamedHostFile = ({ file, baseDirectory, contents, error }: Input): boolean =>
+    isHostFileName(file) && baseDirectory === undefined && !contents && !error;
+  if (inputs.length < 2 || !inputs.some(isNamedHostFile)) return inputs;
+  const { hasEmbeddedShaders } = await import('../embedded/search.ts');
+  const kept = inputs.filter((input) => !isNamedHostFile(input) || hasEmbeddedShaders(input.file));
+  return kept.length > 0 ? kept : inputs;
+}
+
 async function expandVariants(inputs: Input[], { variants, path }: LoadedConfig): Promise<Input[]> {
   if (!variants) return inputs;
   const { default: picomatch } = await import('picomatch');
@@ -102,5 +112,6 @@ export async function listInputs(args: readonly string[], session: Session, read
       if (!inputsByPath.has(path)) inputsByPath.set(path, input);
     }
   }
-  return expandVariants([...inputsByPath.values()], config);
+  const inputs = [...inputsByPath.values()];
+  return expandVariants(readsHostFiles ? await dropFilesWithoutShaders(inputs) : inputs, config);
 }
