@@ -1,6 +1,7 @@
-// Runs WGSL on Dawn and, as our SPIR-V with and without optimisation, on lavapipe, and compares the buffers.
+// Runs WGSL on Dawn, in the simulator and, as our SPIR-V with and without optimisation, on lavapipe, and compares the buffers.
 import { PassManager, specializeModule } from '@fenceline/ir';
 import { standardPlugin } from '@fenceline/presets';
+import { runShader } from '@fenceline/sim';
 import { writeSpirv } from '@fenceline/spirv';
 import { applyWgslGuarantees, readWgsl } from '@fenceline/wgsl';
 import {
@@ -16,6 +17,10 @@ import {
 
 const testWithPublicSets = hasPublicSets() ? test : test.skip;
 
+const VARIANTS = ['SPIR-V', 'optimised SPIR-V', 'simulated'];
+const DAWN_SUBGROUP_SIZE = 8;
+/** The bound of `exp(x)` is 3 + 2|x|, and the buffers hold values below 64. */
+const MAX_ULP_ERROR = 131;
 const manager = new PassManager([standardPlugin]);
 
 function compile(source, values = {}, pipeline = 'none') {
@@ -27,11 +32,23 @@ function compile(source, values = {}, pipeline = 'none') {
   return { spirv: writeSpirv(module), dispatch };
 }
 
+/** Runs a job in the simulator. WGSL's `exp` and `log` are inexact, so with them a float near Dawn's counts as equal. */
+function simulate({ source, dispatch }, dawnBuffers) {
+  const { buffers } = runShader(readWgsl(source), { ...dispatch, subgroupSize: DAWN_SUBGROUP_SIZE });
+  if (!/\b(exp|log)\(/.test(source)) return { buffers };
+  const snapBuffer = (words, bufferIndex) =>
+    words.map((word, index) =>
+      Math.abs(word - dawnBuffers[bufferIndex][index]) <= MAX_ULP_ERROR ? dawnBuffers[bufferIndex][index] : word,
+    );
+  return { buffers: buffers.map(snapBuffer) };
+}
+
 async function findDawnMismatches(inputs) {
   const jobs = inputs.map(({ source }) => ({ source, ...compile(source) }));
   const expected = runOnDawn(jobs);
   const actual = await getComputeResults([...jobs, ...inputs.map(({ source }) => compile(source, {}, 'all'))]);
-  return actual.flatMap((result, resultIndex) => {
+  const simulated = jobs.map((job, index) => simulate(job, expected[index].buffers));
+  return [...actual, ...simulated].flatMap((result, resultIndex) => {
     const index = resultIndex % inputs.length;
     const { error, buffers } = expected[index];
     const isUnchanged = !findDifference(
@@ -39,7 +56,7 @@ async function findDawnMismatches(inputs) {
       buffers,
     );
     const problem = error ?? (isUnchanged ? 'the dispatch wrote nothing' : findDifference(buffers, result.buffers));
-    return problem ? [`${inputs[index].name}${index === resultIndex ? '' : ', optimised'}: ${problem}`] : [];
+    return problem ? [`${inputs[index].name}, ${VARIANTS[Math.floor(resultIndex / inputs.length)]}: ${problem}`] : [];
   });
 }
 

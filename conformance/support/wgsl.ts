@@ -19,10 +19,18 @@ export interface WgslInput {
  */
 export interface WgslReflectModule {
   WgslParser: new () => { parse(source: string): unknown };
+  detectRaces(
+    source: string,
+    entryPoint: string,
+    workgroupCount: number[],
+    bindGroups: object,
+  ): { races: unknown[]; errors: string[] };
 }
 
 const BUFFER_WORD_COUNT = 4096;
 const TENSOR_EXTENT = 4;
+/** A matrix product without bounds checks races unless the tiles of both workgroups lie inside its matrices. */
+const MATRIX_EXTENT = 64;
 
 /** Loads the npm peer wgsl_reflect. */
 export function importWgslReflect(): Promise<WgslReflectModule> {
@@ -47,12 +55,13 @@ function getFirstScalarType(type: Instruction): Instruction {
   return type;
 }
 
-/** Fills the uniforms of a TensorFlow.js kernel so that every tensor has `TENSOR_EXTENT` elements in each dimension. */
+/** Fills the uniforms of a TensorFlow.js kernel so that every tensor has the same extent in each dimension. */
 function fillTensorUniforms(struct: Instruction, data: Uint32Array): void {
   const names = struct.annotations!.filter(({ opcode }) => opcode === 'MemberName').map((name) => name.getString(2));
   const getLength = (index: number): number =>
     Number(struct.getOperand(index).opcode === 'TypeVector' ? struct.getOperand(index).operands[1] : 1);
   const outputRank = getLength(names.indexOf('outShape'));
+  const extent = names.includes('dimInner') && outputRank === 3 ? MATRIX_EXTENT : TENSOR_EXTENT;
   names.forEach((name, index) => {
     const start = Number(struct.getDecoration('Offset', index)![0]) / 4;
     const length = getLength(index);
@@ -63,7 +72,7 @@ function fillTensorUniforms(struct: Instruction, data: Uint32Array): void {
         : name === 'size'
           ? outputRank
           : Number(isExtent);
-      const value = name === 'NAN' ? NaN : name === 'INFINITY' ? Infinity : TENSOR_EXTENT ** exponent;
+      const value = name === 'NAN' ? NaN : name === 'INFINITY' ? Infinity : extent ** exponent;
       data.set(encodeScalar(getFirstScalarType(struct.getOperand(index)), value), start + component);
     }
   });
