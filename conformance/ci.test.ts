@@ -29,7 +29,7 @@ test('--format sarif is valid against the schema', () => {
     'project/accepted.wgsl': RACING_WGSL,
     'project/a b/é [1].wgsl': RACING_WGSL,
     'project/clean.wgsl': FIXED_WGSL,
-    'project/divergent.wgsl': FIXED_WGSL.replace('workgroupBarrier();', 'if i < 3 { workgroupBarrier(); }'),
+    'project/divergent.wgsl': FIXED_WGSL.replace('workgroupBarrier();', 'if i < 64 { workgroupBarrier(); }'),
     'project/dynamic.ts': 'const f = (size) => `@compute @workgroup_size(${size})`;',
     'project/invalid.wgsl': 'fn (',
     'project/stripped.spv': compileGlsl(RACING_GLSL),
@@ -38,10 +38,20 @@ test('--format sarif is valid against the schema', () => {
   });
   const runCheck = (args) => cli.run(`check ${args}`, { cwd: cli.getPath('project') }).stdout;
   runCheck('accepted.wgsl --baseline baseline.json --update-baseline');
-  const [log, emptyLog] = ['. ../outside.comp missing.wgsl --baseline baseline.json', 'clean.wgsl'].map((args) => JSON.parse(runCheck(`${args} --format sarif`)));
+  const [log, emptyLog] = ['. ../outside.comp missing.wgsl --baseline baseline.json', 'clean.wgsl'].map((args) =>
+    JSON.parse(runCheck(`${args} --format sarif`)),
+  );
   for (const candidate of [log, emptyLog]) expect(validate(candidate) || validate.errors).toBe(true);
   const [{ results, invocations }] = log.runs;
-  expect(results.map(({ ruleId, suppressions }) => suppressions[0]?.kind ?? ruleId)).toEqual(['race', 'external', 'divergent-barrier', 'unknown', 'race', 'inSource', 'race']);
+  expect(results.map(({ ruleId, suppressions }) => suppressions[0]?.kind ?? ruleId)).toEqual([
+    'race',
+    'external',
+    'divergent-barrier',
+    'unknown',
+    'race',
+    'inSource',
+    'race',
+  ]);
   expect(invocations[0].toolExecutionNotifications).toHaveLength(2);
   results[0].level = 'fatal';
   expect(validate(log)).toBe(false);
@@ -49,6 +59,7 @@ test('--format sarif is valid against the schema', () => {
 
 test('a comment suppresses a finding in GLSL, and --fix then leaves the file as it is', () => {
   cli.writeFiles({ 'a.comp': SUPPRESSED_GLSL });
-  for (const args of ['a.comp', 'a.comp --fix']) expect(cli.runJson(`check ${args}`)).toMatchObject([{ verdict: 'tested', suppressed: [{ kind: 'race' }] }]);
+  for (const args of ['a.comp', 'a.comp --fix'])
+    expect(cli.runJson(`check ${args}`)).toMatchObject([{ verdict: 'tested', suppressed: [{ kind: 'race' }] }]);
   expect(cli.readText('a.comp')).toBe(SUPPRESSED_GLSL);
 });

@@ -15,6 +15,7 @@ import {
   validateSpirv,
 } from './support/index.ts';
 import { extractCodeSamples } from './support/packaging/code-samples.ts';
+import { describeBuilds } from './packaging/builds.ts';
 import { LocalRegistry } from './support/packaging/local-registry.ts';
 import {
   copyWorkspace,
@@ -212,8 +213,12 @@ test('a scaffolded pass is changed as the guide says, published, and run on the 
   expect(disassembleSpirv(readOutput('sqrt_f32.spv'))).toMatch(/(%\w+) = OpExtInst .* NMax .*\n.* Sqrt \1\n/);
 });
 
+describe('in a build', () => describeBuilds(() => fullProject));
+
 describe('the example', () => {
-  const names = readdirSync(join(REPOSITORY_ROOT, 'examples')).filter((name) => name !== 'README.md');
+  const names = readdirSync(join(REPOSITORY_ROOT, 'examples')).filter((name) =>
+    existsSync(join(REPOSITORY_ROOT, 'examples', name, 'package.json')),
+  );
   let examples;
 
   // The command is installed in another project, so the plugins load a second copy of `ir`.

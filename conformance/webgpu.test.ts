@@ -24,9 +24,16 @@ afterAll(() => rmSync(directory, { recursive: true }));
 
 /** Returns the outputs and the reports of the wrapped run, after comparing it with a plain one. */
 function runWorkload(name) {
-  const args = [join(REPOSITORY_ROOT, 'conformance/support/engines/run.js'), name, installEngines(), WGSL_PEERS_DIRECTORY];
+  const args = [
+    join(REPOSITORY_ROOT, 'conformance/support/engines/run.js'),
+    name,
+    installEngines(),
+    WGSL_PEERS_DIRECTORY,
+  ];
   const [plain, wrapped] = [args, [...args, wrapperPath]].map((list) =>
-    JSON.parse(runProgram(process.execPath, list, { env: getDawnEnvironment(), timeout: TIMEOUT }).trim().split('\n').at(-1)),
+    JSON.parse(
+      runProgram(process.execPath, list, { env: getDawnEnvironment(), timeout: TIMEOUT }).trim().split('\n').at(-1),
+    ),
   );
   expect([plain.errors, wrapped.errors, wrapped.skippedCount]).toEqual([[], [], 0]);
   expect(wrapped.outputs).toEqual(plain.outputs);
@@ -35,7 +42,8 @@ function runWorkload(name) {
   return wrapped;
 }
 
-const listNames = (reports, verdicts) => reports.filter(({ verdict }) => verdicts.includes(verdict)).map(({ capture }) => capture.fileName);
+const listNames = (reports, verdicts) =>
+  reports.filter(({ verdict }) => verdicts.includes(verdict)).map(({ capture }) => capture.fileName);
 
 test('the kernels of TensorFlow.js are clean, and its results are unchanged', () => {
   const { reports } = runWorkload('tfjs');
@@ -50,7 +58,10 @@ test('of the kernels of three.js only the one without its barrier is a bug, also
   expect(reports.length).toBeGreaterThanOrEqual(20);
   expect(listNames(reports, ['bug', 'unknown'])).toEqual([expect.stringContaining('racingReversal')]);
 
-  writeFiles(join(directory, 'captures'), Object.fromEntries(reports.map(({ capture }) => [capture.fileName, capture.code])));
+  writeFiles(
+    join(directory, 'captures'),
+    Object.fromEntries(reports.map(({ capture }) => [capture.fileName, capture.code])),
+  );
   const args = [CLI_PATH, 'check', '.', '--format', 'json', '--fail-on', 'none', '--timeout', '60'];
   const { files } = JSON.parse(runProgram(process.execPath, args, { cwd: join(directory, 'captures') }));
   expect(Object.fromEntries(files.map(({ file, verdict }) => [file, verdict]))).toEqual(

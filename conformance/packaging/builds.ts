@@ -15,7 +15,12 @@ const SURPLUS_WGSL = FIXED_WGSL.replace('  workgroupBarrier();\n', '$&$&');
 const RACING_WGSL = FIXED_WGSL.replace('  workgroupBarrier();\n', '');
 
 function runCommand(cwd, command, args, env = process.env) {
-  const { status, stdout, stderr } = spawnSync(command, args, { cwd, env: { ...env, NO_COLOR: '1' }, encoding: 'utf8', timeout: 120_000 });
+  const { status, stdout, stderr } = spawnSync(command, args, {
+    cwd,
+    env: { ...env, NO_COLOR: '1' },
+    encoding: 'utf8',
+    timeout: 120_000,
+  });
   return { status, output: stdout + stderr };
 }
 
@@ -23,38 +28,44 @@ function runCommand(cwd, command, args, env = process.env) {
 export function describeBuilds(getProject) {
   const runBundle = (directory) => runProgram(process.execPath, ['dist/main.js'], { cwd: directory });
 
-  test.each(['./reverse.wgsl', './reverse.wgsl?raw'])('a Vite project that imports %s fails on a race until it is fixed', (specifier) => {
-    const vite = join(installBundlers(), 'vite');
-    const directory = writeFiles(join(getProject(), 'vite project'), {
-      'vite.config.js': `import { fenceline } from '@fenceline/unplugin';
+  test.each(['./reverse.wgsl', './reverse.wgsl?raw'])(
+    'a Vite project that imports %s fails on a race until it is fixed',
+    (specifier) => {
+      const vite = join(installBundlers(), 'vite');
+      const directory = writeFiles(join(getProject(), 'vite project'), {
+        'vite.config.js': `import { fenceline } from '@fenceline/unplugin';
         export default { plugins: [fenceline.vite()], build: { modulePreload: false, rollupOptions: { output: { entryFileNames: 'main.js' } } } };`,
-      'index.html': '<script type="module" src="/main.js"></script>',
-      'main.js': `import code from '${specifier}'; console.log(JSON.stringify(code));`,
-      'reverse.wgsl': RACING_WGSL,
-    });
-    const build = () => runCommand(directory, process.execPath, [join(vite, 'bin/vite.js'), 'build']);
-    const importInBrowser = () => {
-      const script = join(REPOSITORY_ROOT, 'conformance/support/packaging/read-vite-overlay.js');
-      const urlPath = specifier.slice(1).replace(/(?:\?(raw))?$/, (_match, raw) => (raw ? '?import&raw' : '?import'));
-      const args = ['--experimental-websocket', script, join(vite, 'dist/node/index.js'), urlPath];
-      return JSON.parse(runProgram(process.execPath, args, { cwd: directory, timeout: 120_000 }));
-    };
+        'index.html': '<script type="module" src="/main.js"></script>',
+        'main.js': `import code from '${specifier}'; console.log(JSON.stringify(code));`,
+        'reverse.wgsl': RACING_WGSL,
+      });
+      const build = () => runCommand(directory, process.execPath, [join(vite, 'bin/vite.js'), 'build']);
+      const importInBrowser = () => {
+        const script = join(REPOSITORY_ROOT, 'conformance/support/packaging/read-vite-overlay.js');
+        const urlPath = specifier.slice(1).replace(/(?:\?(raw))?$/, (_match, raw) => (raw ? '?import&raw' : '?import'));
+        const args = ['--experimental-websocket', script, join(vite, 'dist/node/index.js'), urlPath];
+        return JSON.parse(runProgram(process.execPath, args, { cwd: directory, timeout: 120_000 }));
+      };
 
-    expect(build()).toEqual({ status: 1, output: expect.stringMatching(/reverse\.wgsl:[67]:\d+: race: /) });
-    expect(importInBrowser().overlay).toMatchObject({
-      type: 'error',
-      err: {
-        message: expect.stringContaining('race: '),
-        frame: expect.stringContaining('6 |   tile[index] = values[id.x];'),
-        loc: { file: join(directory, 'reverse.wgsl'), line: 7 },
-      },
-    });
+      expect(build()).toEqual({ status: 1, output: expect.stringMatching(/reverse\.wgsl:[67]:\d+: race: /) });
+      expect(importInBrowser().overlay).toMatchObject({
+        type: 'error',
+        err: {
+          message: expect.stringContaining('race: '),
+          frame: expect.stringContaining('6 |   tile[index] = values[id.x];'),
+          loc: { file: join(directory, 'reverse.wgsl'), line: 6 },
+        },
+      });
 
-    writeFiles(directory, { 'reverse.wgsl': SURPLUS_WGSL });
-    expect(build()).toMatchObject({ status: 0 });
-    expect(JSON.parse(runBundle(directory))).toBe(FIXED_WGSL);
-    expect(importInBrowser()).toMatchObject({ status: 200, body: expect.stringContaining(JSON.stringify(FIXED_WGSL)) });
-  });
+      writeFiles(directory, { 'reverse.wgsl': SURPLUS_WGSL });
+      expect(build()).toMatchObject({ status: 0 });
+      expect(JSON.parse(runBundle(directory))).toBe(FIXED_WGSL);
+      expect(importInBrowser()).toMatchObject({
+        status: 200,
+        body: expect.stringContaining(JSON.stringify(FIXED_WGSL)),
+      });
+    },
+  );
 
   test('a webpack project fails on a race until it is fixed', () => {
     const directory = writeFiles(join(getProject(), 'webpack'), {
@@ -81,14 +92,16 @@ export function describeBuilds(getProject) {
     const build = () => runCommand(directory, 'cmake', ['--build', 'build'], env);
     expect(runCommand(directory, 'cmake', ['-G', 'Ninja', '-B', 'build'], env)).toMatchObject({ status: 0 });
     expect(build()).toMatchObject({ status: 0 });
-    const readOutputs = () => ['reduce.comp', 'reverse.wgsl'].map((name) => readFileSync(join(directory, 'build/shaders', `${name}.spv`)));
+    const readOutputs = () =>
+      ['reduce.comp', 'reverse.wgsl'].map((name) => readFileSync(join(directory, 'build/shaders', `${name}.spv`)));
     const outputs = readOutputs();
     expect(outputs.map(validateSpirv)).toEqual([undefined, undefined]);
     expect(build().output).toContain('no work to do');
 
     writeFiles(directory, { 'shaders/sum.glsl': readShader('sum.glsl').replace('    barrier();\n', '') });
     // A failure must not count as up to date.
-    for (const result of [build(), build()]) expect(result).toEqual({ status: 1, output: expect.stringMatching(/shaders\/sum\.glsl:[57]:.* race: /) });
+    for (const result of [build(), build()])
+      expect(result).toEqual({ status: 1, output: expect.stringMatching(/shaders\/sum\.glsl:[57]:.* race: /) });
     expect(readOutputs()).toEqual(outputs);
 
     writeFiles(directory, { 'shaders/sum.glsl': readShader('sum.glsl') });

@@ -21,18 +21,23 @@ export interface DawnOutcome {
   buffers: Uint32Array[];
 }
 
+/** Returns the environment of a child process that runs Dawn over lavapipe. */
+export function getDawnEnvironment(): NodeJS.ProcessEnv {
+  return {
+    ...getToolEnvironment(),
+    LD_LIBRARY_PATH: getLibraryPath(''),
+    LP_NUM_THREADS: '1',
+    LP_NATIVE_VECTOR_WIDTH: '256',
+  };
+}
+
 /** Runs the jobs on Dawn over lavapipe, in one child process. */
 export function runOnDawn(jobs: readonly DawnJob[]): DawnOutcome[] {
   const path = fileURLToPath(import.meta.url);
   const loader = extname(path) === '.ts' ? ['--import', 'tsx'] : [];
   const output = runProgram(process.execPath, [...loader, join(dirname(path), `dawn-worker${extname(path)}`)], {
     cwd: REPOSITORY_ROOT,
-    env: {
-      ...getToolEnvironment(),
-      LD_LIBRARY_PATH: getLibraryPath(''),
-      LP_NUM_THREADS: '1',
-      LP_NATIVE_VECTOR_WIDTH: '256',
-    },
+    env: getDawnEnvironment(),
     input: serialize(jobs),
   });
   const outcomes: DawnOutcome[] = deserialize(Buffer.from(output.trim().split('\n').at(-1)!, 'base64'));

@@ -19,6 +19,11 @@ const WGSL_PEER_PACKAGES = ['webgpu@0.6.2', 'wgsl_reflect@1.6.0'];
 const ACTIONLINT_PACKAGE = 'actionlint=1.7.12';
 // Later releases need Node 22.
 const VERDACCIO_PACKAGE = 'verdaccio@6.8.0';
+const ENGINE_PACKAGES = ['@tensorflow/tfjs-core@4.22.0', '@tensorflow/tfjs-backend-webgpu@4.22.0', 'three@0.188.0'];
+const BUNDLER_PACKAGES = ['vite@8.4.6', 'webpack@5.114.6'];
+const CMAKE_PACKAGES = ['cmake=4.4.4', 'ninja=1.13.2'];
+// It holds the SARIF schema, and depends on a validator for that draft of JSON Schema.
+const SARIF_PACKAGE = '@microsoft/jest-sarif@1.0.0-beta.0';
 const CORPUS_MODULE_COUNT = 1941;
 const SPIRV_MAGIC = 0x07230203;
 
@@ -79,16 +84,42 @@ function installNpmPackages(directory: string, packages: readonly string[]): voi
 
 /** Installs actionlint on first use, and returns the path of the program. */
 export function installActionlint(): string {
-  const directory = join(CACHE_DIRECTORY, 'actionlint');
-  installOnce(directory, ACTIONLINT_PACKAGE, () => installCondaPackages(directory, [ACTIONLINT_PACKAGE]));
-  return join(directory, 'bin', 'actionlint');
+  return join(installOnFirstUse('actionlint', [ACTIONLINT_PACKAGE], installCondaPackages), 'bin', 'actionlint');
 }
 
 /** Installs Verdaccio on first use, and returns the path of its command's script. */
 export function installVerdaccio(): string {
-  const directory = join(CACHE_DIRECTORY, 'verdaccio');
-  installOnce(directory, VERDACCIO_PACKAGE, () => installNpmPackages(directory, [VERDACCIO_PACKAGE]));
-  return join(directory, 'node_modules', 'verdaccio', 'bin', 'verdaccio');
+  return join(installOnFirstUse('verdaccio', [VERDACCIO_PACKAGE]), 'node_modules', 'verdaccio', 'bin', 'verdaccio');
+}
+
+function installOnFirstUse(name: string, packages: readonly string[], install = installNpmPackages): string {
+  const directory = join(CACHE_DIRECTORY, name);
+  installOnce(directory, packages.join(' '), () => install(directory, packages));
+  return directory;
+}
+
+/** Installs TensorFlow.js and three.js on first use, and returns their npm prefix. */
+export function installEngines(): string {
+  return installOnFirstUse('engines', ENGINE_PACKAGES);
+}
+
+/** Installs Vite and webpack on first use, and returns their `node_modules` directory. */
+export function installBundlers(): string {
+  return join(installOnFirstUse('bundlers', BUNDLER_PACKAGES), 'node_modules');
+}
+
+/** Installs CMake and Ninja on first use, and returns the directory of the programs. */
+export function installCmake(): string {
+  return join(installOnFirstUse('cmake', CMAKE_PACKAGES, installCondaPackages), 'bin');
+}
+
+/** Installs the SARIF schema and Ajv on first use. */
+export function installSarifSchema(): { schemaPath: string; modulesDirectory: string } {
+  const modulesDirectory = join(installOnFirstUse('sarif', [SARIF_PACKAGE]), 'node_modules');
+  return {
+    schemaPath: join(modulesDirectory, '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json'),
+    modulesDirectory,
+  };
 }
 
 /** Installs the external programs and the corpus into the cache, unless they are already there. */

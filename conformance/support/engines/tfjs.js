@@ -9,7 +9,11 @@ export async function runWorkload({ attachDevice, requireEngine }) {
 
   // Sums of small whole numbers do not depend on the order of atomic additions.
   const createTensor = (shape, dtype = 'float32', limit = 7) =>
-    tf.tensor(Array.from({ length: tf.util.sizeFromShape(shape) }, (_, index) => (index * 5 + (index >> 3)) % limit), shape, dtype);
+    tf.tensor(
+      Array.from({ length: tf.util.sizeFromShape(shape) }, (_, index) => (index * 5 + (index >> 3)) % limit),
+      shape,
+      dtype,
+    );
   const image = createTensor([1, 13, 11, 4]);
   const operations = {
     matMul: () => tf.matMul(createTensor([70, 45]), createTensor([45, 133])),

@@ -3,15 +3,36 @@ const ELEMENT_COUNT = 512;
 /** Returns the members of a canvas that the renderer reads. Nothing is drawn to it. */
 function createCanvas() {
   const ignore = () => undefined;
-  return { width: 16, height: 16, style: {}, addEventListener: ignore, removeEventListener: ignore, getContext: () => ({ configure: ignore }) };
+  return {
+    width: 16,
+    height: 16,
+    style: {},
+    addEventListener: ignore,
+    removeEventListener: ignore,
+    getContext: () => ({ configure: ignore }),
+  };
 }
 
 /** Runs the sorts and the prefix sum of three.js, kernels in its shading language and a draw, and returns the results. */
 export async function runWorkload({ attachDevice, importEngine }) {
   const THREE = await importEngine('three/build/three.webgpu.js');
   const importAddon = async (name) => (await importEngine(`three/examples/jsm/gpgpu/${name}.js`))[name];
-  const [BitonicSort, CountingSort, PrefixSum] = await Promise.all(['BitonicSort', 'CountingSort', 'PrefixSum'].map(importAddon));
-  const { Fn, instancedArray, instanceIndex, invocationLocalIndex, textureStore, uint, uniform, uvec2, vec4, workgroupArray, workgroupBarrier } = THREE.TSL;
+  const [BitonicSort, CountingSort, PrefixSum] = await Promise.all(
+    ['BitonicSort', 'CountingSort', 'PrefixSum'].map(importAddon),
+  );
+  const {
+    Fn,
+    instancedArray,
+    instanceIndex,
+    invocationLocalIndex,
+    textureStore,
+    uint,
+    uniform,
+    uvec2,
+    vec4,
+    workgroupArray,
+    workgroupBarrier,
+  } = THREE.TSL;
   const renderer = new THREE.WebGPURenderer({ canvas: createCanvas() });
   await renderer.init();
   await attachDevice(renderer.backend.device);
@@ -50,9 +71,19 @@ export async function runWorkload({ attachDevice, importEngine }) {
   await createReversal('racingReversal', 0);
 
   const texture = new THREE.StorageTexture(16, 16);
-  const paint = Fn(() => void textureStore(texture, uvec2(instanceIndex.mod(16), instanceIndex.div(16)), vec4(instanceIndex.toFloat().div(256), 1, 0, 1)).toWriteOnly());
+  const paint = Fn(
+    () =>
+      void textureStore(
+        texture,
+        uvec2(instanceIndex.mod(16), instanceIndex.div(16)),
+        vec4(instanceIndex.toFloat().div(256), 1, 0, 1),
+      ).toWriteOnly(),
+  );
   renderer.compute(paint().compute(256));
-  const scene = new THREE.Scene().add(new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshStandardMaterial({ map: texture })), new THREE.AmbientLight());
+  const scene = new THREE.Scene().add(
+    new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshStandardMaterial({ map: texture })),
+    new THREE.AmbientLight(),
+  );
   const camera = new THREE.PerspectiveCamera().translateZ(2);
   const target = new THREE.RenderTarget(64, 16);
   renderer.setRenderTarget(target);
