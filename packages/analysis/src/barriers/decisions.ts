@@ -25,6 +25,6 @@ export interface BarrierDecision {
   readonly original: BarrierFields | undefined;
   /** The fields that it needs. A barrier that can go has none. */
   readonly planned: BarrierFields | undefined;
-  /** Why what remains must stay, as clauses such as "it orders the write of tile at line 8 before ...". */
-  readonly reasons: readonly string[];
+  /** Returns why what remains must stay, as clauses such as "it orders the write of tile at line 8 before ...". */
+  readonly getReasons: () => readonly string[];
 }

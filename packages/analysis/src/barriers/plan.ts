@@ -16,15 +16,13 @@ function createDecision(site: Site, narrows: boolean): BarrierDecision {
     callPath,
     original: position === 'existing' ? site.fields : undefined,
     planned: site.getPlannedFields(narrows),
-    get reasons() {
-      return [...new Set([...site.reasons.values()].map((getReason) => getReason()))];
-    },
+    getReasons: () => [...new Set([...site.reasons.values()].map((getReason) => getReason()))],
   };
 }
 
 function keepBarrier(anchor: Instruction, reason: string): BarrierDecision {
   const fields = anchor.asBarrier()!.fields;
-  return { position: 'existing', anchor, callPath: [], original: fields, planned: fields, reasons: [reason] };
+  return { position: 'existing', anchor, callPath: [], original: fields, planned: fields, getReasons: () => [reason] };
 }
 
 /**

@@ -39,7 +39,7 @@ export function explainBarrierDecision(decision: BarrierDecision): Diagnostic {
   const { rule, summary } = describeOutcome(decision);
   const lines = callPath.flatMap(({ location }) => location?.line ?? []);
   const context = lines.length > 0 ? ` (called from line ${lines.join(', then ')})` : '';
-  const clauses = [summary, ...(planned ? decision.reasons : [])].filter(Boolean);
+  const clauses = [summary, ...(planned ? decision.getReasons() : [])].filter(Boolean);
   return {
     severity: 'remark',
     rule,
