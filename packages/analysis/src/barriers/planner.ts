@@ -11,6 +11,12 @@ import type { SiteTable } from './site-table.ts';
 
 const POSITION_ORDER = ['before-loop', 'after-loop', 'existing'];
 
+/** Of barriers that could replace each other, one without a fence goes first and one on workgroup memory alone stays. */
+function getFenceRank({ original: { semantics } }: Site): number {
+  if (semantics.size === 0) return 0;
+  return [...semantics.keys()].some(({ isDeviceMemory }) => isDeviceMemory) ? 1 : 2;
+}
+
 /**
  * Chooses a cheap set of barriers. It first makes every control barrier, and every position next to a loop, as strong
  * as any barrier of the shader. Then it weakens them one step at a time, the deepest loops first, and keeps a step only
@@ -66,9 +72,8 @@ export class Planner {
   }
 
   private removeControlBarriers(sites: readonly Site[]): void {
-    // New barriers go first, so that one stays only if a deeper barrier went because of it. Those with no fence are next.
-    const getRank = (site: Site): number =>
-      2 * POSITION_ORDER.indexOf(site.position) + Math.sign(site.original.semantics.size);
+    // New barriers go first, so that one stays only if a deeper barrier went because of it.
+    const getRank = (site: Site): number => 3 * POSITION_ORDER.indexOf(site.position) + getFenceRank(site);
     const removable = sites.filter(({ state, keepsControl }) => state.hasControl && !keepsControl);
     for (const site of removable.sort((left, right) => getRank(left) - getRank(right))) {
       this.tryState(site, REMOVED, [...MEMORY_CHANNELS.toReversed(), CONVERGENCE]);

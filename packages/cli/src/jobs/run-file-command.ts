@@ -13,6 +13,8 @@ const MIN_PARALLEL_MILLISECONDS = 1000;
 const SAMPLE_MILLISECONDS = 100;
 /** Each worker has its own heap. This many keep the process under 400 MB, and `--jobs` may request more. */
 const MAX_DEFAULT_THREAD_COUNT = 5;
+/** Fewer inputs end before the garbage collector's settings matter. */
+const MIN_BATCH_SIZE = 32;
 
 async function* processInputs(
   commandName: string,
@@ -21,6 +23,8 @@ async function* processInputs(
   session: Session,
 ): AsyncGenerator<FileReport<object>> {
   const { jobs } = session.options;
+  // V8 would take the objects of one large input for long-lived ones, and then keep every later input in the old generation.
+  if (inputs.length >= MIN_BATCH_SIZE) (await import('node:v8')).setFlagsFromString('--no-allocation-site-pretenuring');
   const start = process.uptime();
   for (const [index, input] of inputs.entries()) {
     const remainingCount = inputs.length - index;
