@@ -131,6 +131,27 @@ describe('a barrier between two accesses', () => {
   });
 });
 
+test.each([
+  ['a swizzle', 'vec2<u32> = VectorShuffle %id %id 1 0', 1, 0],
+  ['the other component of a swizzle', 'vec2<u32> = VectorShuffle %id %id 1 0', 0, 1],
+  ['the second operand of a shuffle', 'vec2<u32> = VectorShuffle %factors %id 3 0', 0, 0],
+  ['the first operand of a shuffle', 'vec2<u32> = VectorShuffle %factors %id 3 0', 1, 1],
+  ['an undefined component', 'vec2<u32> = VectorShuffle %id %id 4294967295 0', 0, 1],
+  ['a sum', 'vec3<u32> = IAdd %id %factors', 0, 0],
+  ['a difference that cancels', 'vec3<u32> = ISub %id %id', 0, 1],
+  ['a product', 'vec3<u32> = IMul %id %factors', 0, 0],
+  ['a bitcast', 'vec3<u32> = Bitcast %signed', 0, 0],
+  ['a quotient', 'vec3<u32> = UDiv %id %factors', 0, 1],
+])('an index that is a component of %s', (_name, definition, componentIndex, expectedCount) => {
+  const declarations = `${DECLARATIONS}\nDecorate %localId BuiltIn LocalInvocationId\n%localId: ptr<Input,vec3<u32>> = Variable Input`;
+  const lines = [
+    '%id: vec3<u32> = Load %localId\n%signed: vec3<i32> = Bitcast %id',
+    '%factors: vec3<u32> = CompositeConstruct u32(2) u32(1) u32(1)',
+    `%vector: ${definition}\n%a: u32 = CompositeExtract %vector ${componentIndex}`,
+  ];
+  expect(countBarriers([...lines, formatStore('%a'), BARRIER, formatLoad('%a')], { declarations })).toBe(expectedCount);
+});
+
 describe('a barrier between two accesses under a compound condition', () => {
   const formatShortCircuit = (targets, directValue, otherValue) => `
     SelectionMerge %joined None

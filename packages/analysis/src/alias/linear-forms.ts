@@ -95,11 +95,8 @@ export class LinearForms {
       case 'IAdd':
       case 'ISub':
         return this.addForms(getOperandForm(0), getOperandForm(1), value.opcode === 'IAdd' ? 1 : -1);
-      case 'IMul': {
-        const [left, right] = [getOperandForm(0), getOperandForm(1)];
-        if (left.termsId === 0) return this.scaleForm(right, left.constant);
-        return right.termsId === 0 ? this.scaleForm(left, right.constant) : undefined;
-      }
+      case 'IMul':
+        return this.multiplyForms(getOperandForm(0), getOperandForm(1));
       case 'ShiftLeftLogical': {
         const shift = value.getOperand(1).asInteger() ?? -1;
         return shift >= 0 && shift < 32 ? this.scaleForm(getOperandForm(0), 1 << shift) : undefined;
@@ -107,6 +104,12 @@ export class LinearForms {
       default:
         return undefined;
     }
+  }
+
+  /** @internal Returns the product, if it is linear. */
+  protected multiplyForms(left: LinearForm, right: LinearForm): LinearForm | undefined {
+    if (left.termsId === 0) return this.scaleForm(right, left.constant);
+    return right.termsId === 0 ? this.scaleForm(left, right.constant) : undefined;
   }
 
   private scaleForm(form: LinearForm, scale: number): LinearForm {

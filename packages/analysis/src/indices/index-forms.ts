@@ -37,6 +37,7 @@ export interface IndexContext {
 export class IndexForms extends LinearForms {
   private readonly atoms = new Map<number, Atom>();
   private readonly conditionForms = new Map<Instruction, LinearForm>();
+  private readonly componentForms = new Map<string, LinearForm>();
   private readonly getPeriodicPhis = memoize((loop: Construct) => findPeriodicPhis(loop, this.structure));
 
   constructor(
@@ -115,15 +116,54 @@ export class IndexForms extends LinearForms {
     if (builtIn) return this.decomposeBuiltIn(builtIn) ?? this.createOpaqueForm(value);
     const scalarFunction = findScalarFunction(value);
     if (scalarFunction) return this.decomposeFunction(scalarFunction, depth);
-    if (value.opcode !== 'CompositeExtract')
-      return this.decomposeConstantLoad(value, depth) ?? this.createOpaqueForm(value);
-    const composite = value.getOperand(0);
-    const isListed =
-      /^(CompositeConstruct|(Spec)?ConstantComposite)$/.test(composite.opcode) &&
-      composite.getIdOperands().every(isInt32);
-    return isListed
-      ? this.decomposeCached(composite.getOperand(value.getLiteral(1)), depth)
-      : this.createOpaqueForm(value);
+    if (value.opcode === 'CompositeExtract' && value.operands.length === 2 && isInt32(value))
+      return this.getComponentForm(value.getOperand(0), value.getLiteral(1), depth);
+    return this.decomposeConstantLoad(value, depth) ?? this.createOpaqueForm(value);
+  }
+
+  /** Returns the form of the 32-bit integer at `index` in `composite`. */
+  private getComponentForm(composite: Instruction, index: number, depth: number): LinearForm {
+    const key = `${composite.id} ${index}`;
+    let form = this.componentForms.get(key);
+    if (!form) {
+      form = depth < MAX_DEPTH ? this.decomposeComponent(composite, index, depth + 1) : undefined;
+      this.componentForms.set(key, (form ??= this.createOpaqueForm(composite, index)));
+    }
+    return form;
+  }
+
+  private decomposeComponent(composite: Instruction, index: number, depth: number): LinearForm | undefined {
+    const getOperandForm = (operandIndex: number, componentIndex = index): LinearForm =>
+      this.getComponentForm(composite.getOperand(operandIndex), componentIndex, depth);
+    switch (composite.opcode) {
+      case 'CompositeConstruct':
+      case 'ConstantComposite':
+      case 'SpecConstantComposite':
+        return composite.getIdOperands().every(isInt32)
+          ? this.decomposeCached(composite.getOperand(index), depth)
+          : undefined;
+      case 'Load': {
+        const builtIn = findBuiltInComponent(composite, index);
+        return builtIn && this.decomposeBuiltIn(builtIn);
+      }
+      case 'VectorShuffle': {
+        const selected = composite.getLiteral(2 + index);
+        const firstCount = countInt32Components(composite.getOperand(0));
+        if (selected < firstCount) return getOperandForm(0, selected);
+        // A selector past both operands makes the component undefined.
+        const isDefined = selected - firstCount < countInt32Components(composite.getOperand(1));
+        return isDefined ? getOperandForm(1, selected - firstCount) : undefined;
+      }
+      case 'Bitcast':
+        return countInt32Components(composite.getOperand(0)) > 0 ? getOperandForm(0) : undefined;
+      case 'IAdd':
+      case 'ISub':
+        return this.addForms(getOperandForm(0), getOperandForm(1), composite.opcode === 'IAdd' ? 1 : -1);
+      case 'IMul':
+        return this.multiplyForms(getOperandForm(0), getOperandForm(1));
+      default:
+        return undefined;
+    }
   }
 
   private decomposePhi(phi: Instruction, depth: number): LinearForm | undefined {
@@ -288,14 +328,14 @@ export class IndexForms extends LinearForms {
     });
   }
 
-  private createOpaqueForm(value: Instruction): LinearForm {
+  private createOpaqueForm(value: Instruction, componentIndex?: number): LinearForm {
     const { block } = value;
     const loop = block && this.structure.getLoop(block);
     const isUniform = (): boolean =>
       block
         ? !this.context.getDivergence().isDivergent(value) && this.isLoopUniform(loop)
         : value.opcode.includes('Constant');
-    return this.createAtomForm(`value ${value.id}`, () => ({
+    return this.createAtomForm(`value ${value.id} ${componentIndex}`, () => ({
       range: FULL_RANGE,
       loopDepth: loop?.loopDepth ?? 0,
       isUniform,
@@ -307,6 +347,12 @@ export class IndexForms extends LinearForms {
     if (!this.atoms.has(number)) this.atoms.set(number, createAtom());
     return this.createForm(0, [[number, 1]]);
   }
+}
+
+/** Returns the length of a vector of 32-bit integers, and 0 for any other value. */
+function countInt32Components({ type }: Instruction): number {
+  const element = type?.opcode === 'TypeVector' ? type.getOperand(0) : undefined;
+  return element?.opcode === 'TypeInt' && element.operands[0] === 32 ? type!.getLiteral(1) : 0;
 }
 
 function isPowerOfTwo(value: number): boolean {

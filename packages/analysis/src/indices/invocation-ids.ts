@@ -15,15 +15,13 @@ export interface BuiltInComponent {
   readonly component: number;
 }
 
-/** Returns the built-in that `value` reads, by a load of a component or by an extract from a load of the vector. */
-export function findBuiltInComponent(value: Instruction): BuiltInComponent | undefined {
-  const isExtract = value.opcode === 'CompositeExtract' && value.operands.length === 2;
-  const load = isExtract ? value.getOperand(0) : value;
+/** Returns the built-in that `load` reads as a scalar, or as the component `vectorIndex` of a vector. */
+export function findBuiltInComponent(load: Instruction, vectorIndex?: number): BuiltInComponent | undefined {
   if (load.opcode !== 'Load' || getStorageClass(load.getOperand(0)) !== 'Input') return undefined;
   const { root, indices, isExact } = getAccessPath(load.getOperand(0));
   const builtIn = root.getDecoration('BuiltIn')?.[0];
   if (!isExact || typeof builtIn !== 'string' || getPointeeType(root)?.opcode === 'TypeArray') return undefined;
-  const component = isExtract ? value.getLiteral(1) : indices.length === 0 ? 0 : indices[0]!.asInteger();
+  const component = vectorIndex ?? (indices.length === 0 ? 0 : indices[0]!.asInteger());
   return component === undefined ? undefined : { builtIn, component };
 }
 
