@@ -3,7 +3,7 @@ import { listRunnableEntryPoints, selectEntryPoint } from '@fenceline/sim';
 import type { Exploration } from './exploration.ts';
 import { createFinding, getInstructions, mergeFindings } from './findings.ts';
 import { InstructionIndex } from './locations.ts';
-import { startExploration } from './respecialization.ts';
+import { exploreSubject, startExploration } from './respecialization.ts';
 import { Subject } from './subject.ts';
 import { type Candidate, Triage } from './triage.ts';
 import { type CheckOptions, type CheckResult, type Finding, type Verdict, VERDICTS, type Witness } from './types.ts';
@@ -43,7 +43,9 @@ function isDetermined(subject: Subject, source: Instruction): boolean {
   if (source.definition.category === 'Constant-Creation' || subject.isKnownSize(source)) return true;
   if (source.opcode === 'ArrayLength') return subject.options.bufferSize !== undefined;
   if (source.opcode !== 'Load') return false;
-  if (getPointerRoot(source.getOperand(0)).hasDecoration('BuiltIn')) return true;
+  const builtIn = getPointerRoot(source.getOperand(0)).getDecoration('BuiltIn')?.[0];
+  if (builtIn !== undefined)
+    return /Invocation(Id|Index)$|Workgroup/.test(String(builtIn)) || builtIn === 'PrimitiveId';
   const inputs = subject.inputs.resolveSource(source);
   return (
     inputs.length > 0 &&
@@ -73,9 +75,7 @@ function findReason(subject: Subject, exploration: Exploration, index: Instructi
     return `the check did not end within ${subject.options.timeout ?? DEFAULT_TIMEOUT} ms; a loop may be endless`;
   if (failure) return failure.result.reason;
   // Where no input decides a branch, an unreached barrier is dead at these sizes.
-  const unreached = isExhaustive(subject, exploration)
-    ? undefined
-    : subject.barriers.find((barrier) => !exploration.isCovered(barrier));
+  const unreached = isExhaustive(subject, exploration) ? undefined : exploration.listUnreachedBarriers()[0];
   if (!unreached) return undefined;
   const { location } = unreached;
   return `no run reached the barrier at ${location ? `${location.file}:${location.line}` : `instruction ${index.getIndex(unreached)}`}`;
@@ -128,7 +128,7 @@ function convertCandidate(
 
 function checkEntryPoint(exploration: Exploration, index: InstructionIndex): CheckResult {
   const { subject } = exploration;
-  exploration.explore();
+
   const triage = new Triage(subject, exploration, index);
   const findings = triage.selectCandidates().map((candidate) => convertCandidate(subject, candidate, index));
   const reason = findReason(subject, exploration, index);
@@ -178,7 +178,7 @@ export function checkModule(module: ShaderModule, options: CheckOptions = {}): C
   if (!options.ignoreUnknownParameters) requireKnownParameters(subjects, options);
   const index = new InstructionIndex(module);
   const results = [
-    ...subjects.map((subject) => checkEntryPoint(startExploration(subject, deadline), index)),
+    ...subjects.map((subject) => checkEntryPoint(exploreSubject(subject, deadline), index)),
     ...selected
       .filter(({ instruction }) => !runnable.some((other) => other.instruction === instruction))
       .map(checkOtherStage),
@@ -190,9 +190,6 @@ export function checkModule(module: ShaderModule, options: CheckOptions = {}): C
 export function chooseDispatch(module: ShaderModule, options: CheckOptions = {}): Witness {
   const subject = new Subject(selectEntryPoint(module, options.entryPoint), options);
   if (!options.ignoreUnknownParameters) requireKnownParameters([subject], options);
-  const { factory, subgroupSizes } = subject;
-  return createWitness(
-    subject,
-    factory.createDispatch(factory.createGuess(factory.alignedSize, 'random', subgroupSizes[0]!)),
-  );
+  const exploration = startExploration(subject, Date.now() + (options.timeout ?? DEFAULT_TIMEOUT));
+  return createWitness(exploration.subject, { ...exploration.firstRun.dispatch, maxStepCount: undefined });
 }

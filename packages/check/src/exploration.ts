@@ -74,7 +74,7 @@ export class Exploration {
       this.runToCompletion(this.createGuess(factory.raggedSize, 'permutation', 'reverse'));
     // Where runs are long, a third kind of data is tried only to reach more barriers.
     const isCheap = this.stepCount < CHEAP_STEP_COUNT;
-    if (hasData && (isCheap || !barriers.every((barrier) => this.isCovered(barrier))))
+    if (hasData && (isCheap || this.listUnreachedBarriers().length > 0))
       this.runToCompletion({ ...first.guess, contents: factory.createGuess(0, 'small', subgroupSize).contents });
     this.steer(barriers, BARRIER_BUDGET);
     this.steer(accesses, ACCESS_BUDGET);
@@ -83,6 +83,17 @@ export class Exploration {
   /** Whether some run has executed `instruction`. */
   isCovered(instruction: Instruction): boolean {
     return this.runs.some(({ result }) => result.isExecuted(instruction));
+  }
+
+  /** Lists the barriers that no run has executed. */
+  listUnreachedBarriers(): Instruction[] {
+    return this.subject.barriers.filter((barrier) => !this.isCovered(barrier));
+  }
+
+  /** Returns the conditions of the branch at which all runs have turned away from `target`. */
+  findBlockingConditions(target: Instruction): Instruction[] {
+    const frontier = this.findFrontier(target.block!, new Set());
+    return frontier ? this.expandCondition(frontier[0]) : [];
   }
 
   /** Changes `influences` one at a time, from the guess of `run`, while that makes `countFaults` smaller. */

@@ -17,16 +17,21 @@ export function listSizeFaults({ result }: Run): Instruction[] {
   return listPrimaryViolations(result).filter(isSizeFault).flatMap(getInstructions);
 }
 
+type Change = [specId: string, value: number];
+
+/** Lists the free integer constants that `values` depend on, from `minimum` up. */
+function listConstants({ shader, specialization }: Subject, values: readonly Instruction[], minimum: number): Change[] {
+  return shader.dependences
+    .getSources(values)
+    .filter((source) => specialization.freeConstants.includes(source) && source.type!.opcode === 'TypeInt')
+    .map((constant): Change => [getSpecId(constant)!, Number(shader.constants.getValue(constant))])
+    .filter(([, value]) => value >= minimum)
+    .sort((left, right) => left[1] - right[1]);
+}
+
 /** Lists single changes of the constants that `faults` depend on: first doubling those in the array's length. */
-function listChanges({ shader, specialization }: Subject, faults: readonly Instruction[]): [string, number][] {
-  const { dependences, constants } = shader;
-  const listConstants = (values: readonly Instruction[]): [string, number][] =>
-    dependences
-      .getSources(values)
-      .filter((source) => specialization.freeConstants.includes(source) && source.type!.opcode === 'TypeInt')
-      .map((constant): [string, number] => [getSpecId(constant)!, Number(constants.getValue(constant))])
-      .filter(([, value]) => value > 1)
-      .sort((left, right) => left[1] - right[1]);
+function listChanges(subject: Subject, faults: readonly Instruction[]): Change[] {
+  const { dependences } = subject.shader;
   const addresses = faults.flatMap((fault) => dependences.getAddressOperands(fault));
   const arrays = dependences
     .getDependencies(addresses)
@@ -38,8 +43,8 @@ function listChanges({ shader, specialization }: Subject, faults: readonly Instr
       .filter((length) => length.type),
   );
   const changes = [
-    ...listConstants(lengths).map(([id, value]): [string, number] => [id, 2 * value]),
-    ...listConstants(addresses).flatMap(([id, value]): [string, number][] => [
+    ...listConstants(subject, lengths, 2).map(([id, value]): Change => [id, 2 * value]),
+    ...listConstants(subject, addresses, 2).flatMap(([id, value]): Change[] => [
       [id, 2 * value],
       [id, value >> 1],
     ]),
@@ -66,4 +71,17 @@ export function startExploration(subject: Subject, deadline: number): Exploratio
       return changed;
   }
   return initial;
+}
+
+/** Explores `subject`. Where a placeholder such as a row count of 1 hides a barrier, it tries twice that value. */
+export function exploreSubject(subject: Subject, deadline: number): Exploration {
+  const exploration = startExploration(subject, deadline);
+  exploration.explore();
+  const unreached = exploration.listUnreachedBarriers();
+  if (unreached.length === 0 || exploration.failure || !subject.specialization.hasPlaceholders) return exploration;
+  const [constant] = listConstants(exploration.subject, exploration.findBlockingConditions(unreached[0]!), 1);
+  if (!constant || constant[1] > 1) return exploration;
+  const changed = new Exploration(new Subject(subject.shader.entryPoint, subject.options, [constant[0], 2]), deadline);
+  changed.explore();
+  return !changed.failure && changed.listUnreachedBarriers().length < unreached.length ? changed : exploration;
 }
