@@ -52,7 +52,9 @@ testWithPublicSets("agrees with Dartagnan's verdicts but for the explained ones"
 testWithPublicSets(
   'the TensorFlow.js kernels have no bug, and at most 10% are unknown',
   () => {
-    const verdicts = sampleSweep(listPublicWgsl('tfjs'), 10).map(({ source }) => checkWgsl(source).verdict);
+    const verdicts = sampleSweep(listPublicWgsl('tfjs'), 10).map(
+      ({ source }) => checkWgsl(source, { timeout: 60_000 }).verdict,
+    );
     expect(verdicts).not.toContain('bug');
     expect(verdicts.filter((verdict) => verdict === 'unknown').length).toBeLessThanOrEqual(verdicts.length / 10);
   },

@@ -50,6 +50,7 @@ test.each([
   ['VectorShuffle', uvec2, [[uvec2, [5, 6]], [uvec2, [7, 8]], 3, 0xffffffff], 'undefined', [8, 5]],
   ['CompositeInsert', mat2, [[f32, 9], [mat2, [[1, 2], [3, 4]]], 1, 0], 'exact', [[1, 2], [9, 4]]],
   ['glsl.MatrixInverse', mat2, [[mat2, [[1, 2], [3, 4]]]], 'inexact', [[-2, 1], [1.5, -0.5]]],
+  ['CompositeConstructReplicateEXT', uvec2, [[u32, 7]], 'exact', [7, 7]],
   ['glsl.FindILsb', i32, [[u32, 0]], 'exact', -1],
   ['glsl.Sqrt', f32, [[f32, -1]], 'undefined', NaN],
   ['glsl.PackHalf2x16', u32, [[vec2, [1, -2]]], 'exact', 0xc0003c00],

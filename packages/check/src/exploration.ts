@@ -122,7 +122,7 @@ export class Exploration {
 
   private run(guess: Guess, isLimited: boolean, isSteered = false): Run {
     const maxStepCount = isLimited
-      ? STEPS_PER_GUESSED_RUN[this.subject.barriers.length > 0 ? 'withBarriers' : 'withoutBarriers']
+      ? STEPS_PER_GUESSED_RUN[this.loops.hasRepeatedBarriers ? 'withBarriers' : 'withoutBarriers']
       : undefined;
     const dispatch = { ...this.subject.factory.createDispatch(guess), maxStepCount };
     const result = this.subject.shader.run({ ...dispatch, timeout: Math.max(0, this.deadline - Date.now()) });
@@ -150,12 +150,14 @@ export class Exploration {
     const { parameters, resources } = this.loops.influences;
     const values = new Map(guess.values);
     const contents = new Map(guess.contents);
+    // Several bounds multiply the work, so each must shrink more where no barrier needs its iterations.
+    const factor = !this.loops.hasRepeatedBarriers && parameters.length > 1 ? SHRINK_FACTOR ** 2 : SHRINK_FACTOR;
     const large = parameters.filter(
       (parameter) =>
         Number(values.get(parameter)) >= 2 * SHRINK_FACTOR && this.subject.factory.getRole(parameter) !== 'shift',
     );
     for (const parameter of large)
-      values.set(parameter, Math.ceil(Math.min(Number(values.get(parameter)), guess.size) / SHRINK_FACTOR));
+      values.set(parameter, Math.ceil(Math.min(Number(values.get(parameter)), guess.size) / factor));
     const varied = resources.filter((resource) => ['random', 'permutation'].includes(contents.get(resource)!));
     if (large.length === 0) for (const resource of varied) contents.set(resource, 'small');
     return large.length + varied.length > 0 ? { ...guess, values, contents } : undefined;
@@ -267,9 +269,7 @@ export class Exploration {
     const strides = parameters
       .filter((parameter) => parameter.format.kind === 'int' && factory.getRole(parameter) === 'stride')
       .sort((left, right) => left.offset - right.offset);
-    const extents = parameters.filter(
-      (parameter) => factory.getRole(parameter) === 'size' && this.loops.influences.parameters.includes(parameter),
-    );
+    const extents = this.loops.influences.parameters.filter((parameter) => factory.getRole(parameter) === 'size');
     const small = extents.reduce((current, extent) => setValue(current, extent, OUTER_BOUND), guess);
     // The strides of a tensor grow with its dimensions, in one order or the other.
     const tensorLayouts =

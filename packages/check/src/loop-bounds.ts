@@ -10,6 +10,8 @@ export interface LoopBounds {
   readonly outerBounds: readonly Parameter[];
   /** For the bound of each loop with a barrier, the constant by which the loop advances. */
   readonly steps: ReadonlyMap<Parameter, number>;
+  /** Whether a barrier may be in a loop, so that the number of iterations matters. */
+  readonly hasRepeatedBarriers: boolean;
 }
 
 /** Returns the largest constant that the continue target of `loop` adds, or `Infinity` if it adds anything else. */
@@ -33,7 +35,12 @@ export function analyzeLoopBounds(subject: Subject): LoopBounds {
   );
   const influences = subject.findInfluences([...conditions.values()].flat());
   const steps = new Map<Parameter, number>();
-  if (influences.parameters.length < 2) return { influences, outerBounds: [], steps };
+  const hasRepeatedBarriers = subject.barriers.some(
+    ({ block }) =>
+      block!.function !== subject.shader.entryPoint.function ||
+      dependences.getStructure(block!.function).getLoop(block!),
+  );
+  if (influences.parameters.length < 2) return { influences, outerBounds: [], steps, hasRepeatedBarriers };
 
   const bounds = new Map(loops.map((loop) => [loop, subject.findInfluences(conditions.get(loop)!).parameters]));
   const outerLoops = new Set<Construct>();
@@ -56,5 +63,5 @@ export function analyzeLoopBounds(subject: Subject): LoopBounds {
   const outerBounds = influences.parameters.filter(
     (parameter) => !innerBounds.has(parameter) && subject.factory.getRole(parameter) === 'size',
   );
-  return { influences, outerBounds, steps };
+  return { influences, outerBounds, steps, hasRepeatedBarriers };
 }

@@ -17,6 +17,9 @@ export interface Candidate {
   readonly guesses: readonly string[];
 }
 
+/** A run that executes an access this often is evidence, even if the runs with the violation execute it more often. */
+const SUFFICIENT_EXECUTION_COUNT = 64;
+
 interface Occurrences {
   readonly violation: Violation;
   readonly runs: Run[];
@@ -114,9 +117,8 @@ export class Triage {
 
   /** Whether `run` executes the instructions about as often as a run with the violation, and not in one invocation. */
   private exercises({ result }: Run, { violation, runs }: Occurrences): boolean {
-    const invocationCount = this.subject.shader.workgroupSize.reduce((product, size) => product * size);
     const getMinimum = (instruction: Instruction): number =>
-      Math.min(Math.max(2, invocationCount), ...runs.map((run) => run.result.getExecutionCount(instruction)));
+      Math.min(SUFFICIENT_EXECUTION_COUNT, ...runs.map((run) => run.result.getExecutionCount(instruction)));
     const isDefined =
       result.status === 'completed' && result.violations.every((other) => other.kind !== 'divergent-barrier');
     return (

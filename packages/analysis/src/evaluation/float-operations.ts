@@ -119,6 +119,7 @@ export const FLOAT_OPERATIONS: Readonly<Record<string, ScalarOperation>> = {
     (a) => a > 0,
   ),
   Fma: defineApproximate((a, b, c) => a * b + c),
+  FmaKHR: defineApproximate((a, b, c) => a * b + c),
   FMix: defineApproximate((a, b, weight) => a * (1 - weight) + b * weight),
   SmoothStep: defineApproximate(
     (low, high, a) => {

@@ -129,6 +129,10 @@ export function evaluateOperation<Value>(
   if (!type) return undefined;
   const name = glslOpcode ?? (opcode === 'SpecConstantOp' ? instruction.getString(0) : opcode);
   const operands = instruction.operands.slice(glslOpcode ? 2 : opcode === 'SpecConstantOp' ? 1 : 0);
+  if (name === 'CompositeConstructReplicateEXT') {
+    const element = context.getScalars(instruction.getOperand(0));
+    return Array.from({ length: context.getScalarCount(type) }, (_, index) => element[index % element.length]!);
+  }
   const moved = evaluateComposite(name, operands, context);
   const vectorOperation = Object.hasOwn(VECTOR_OPERATIONS, name) ? VECTOR_OPERATIONS[name] : undefined;
   if (moved || !(vectorOperation || isScalarOperation(name))) return moved;
