@@ -7,9 +7,7 @@ export { appendDispatchComment, type CapturedDispatch, type CapturedResource } f
 export * from './suppressions.ts';
 export { convertPassDiagnostics } from './findings.ts';
 export * from './types.ts';
-export * from './uniformity.ts';
 export * from './wgsl.ts';
 export { parseWitness, type Replay, replayWitness } from './witness.ts';
 export * from './fix.ts';
-export * from './glsl.ts';
 export * from './statements.ts';

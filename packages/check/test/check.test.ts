@@ -1,15 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  checkModule,
-  checkWgsl,
-  fixRaces,
-  fixWgsl,
-  insertGlslBarrier,
-  moduleEditor,
-  parseWitness,
-  replayWitness,
-} from '@fenceline/check';
+import { checkModule, checkWgsl, fixRaces, fixWgsl, moduleEditor, parseWitness, replayWitness } from '@fenceline/check';
 import { readWgsl } from '@fenceline/wgsl';
 
 const CASE_DIRECTORY = join(__dirname, '..', '..', '..', 'fixtures', 'cases');
@@ -104,15 +95,5 @@ describe('fixing', () => {
     const original = readWgsl(LOOP);
     expect(fixRaces(original, moduleEditor).result.verdict).toBe('proved');
     expect(checkModule(original).verdict).toBe('bug');
-  });
-
-  test.each([
-    ['a();\r\n  b();', 'a();\r\n  barrier();\r\n  b();'],
-    ['if (c) // ;\n  b();', undefined],
-    ['for (;\n  c;) {}', undefined],
-    ['if (c) {}\nelse {}', undefined],
-    ['a(); /*\n*/ b();', undefined],
-  ])('inserts into the GLSL %j only between statements', (text, expected) => {
-    expect(insertGlslBarrier(text, { scope: 'workgroup', mode: 'shared', location: { line: 2 } })).toBe(expected);
   });
 });

@@ -4,7 +4,7 @@ import {
   fixRaces,
   type FixResult,
   fixWgsl,
-  insertGlslBarrier,
+  formatBarrierStatements,
   moduleEditor,
 } from '@fenceline/check';
 import { InputError, isInputError, type ShaderModule, specializeModule } from '@fenceline/ir';
@@ -13,6 +13,7 @@ import { writeFileAtomically } from '../files/atomic-write.ts';
 import { decodeText, readInputFile } from '../files/read.ts';
 import type { Shader } from '../formats/format.ts';
 import { readGlsl } from '../formats/glsl/index.ts';
+import { GlslText } from '../formats/glsl/source-text.ts';
 import { FORMATS } from '../formats/index.ts';
 import { isWgslShader } from '../formats/wgsl.ts';
 import type { FileJob } from '../jobs/file-job.ts';
@@ -29,15 +30,14 @@ function createGlslEditor(job: FileJob, { includedFiles = [] }: Shader): Barrier
     load: ({ module }) => module,
     readText: ({ files }, file) => (files.has(file) ? decodeText(files.get(file)!) : readSource(file)),
     insertBarrier(sources, insertion) {
-      const file = insertion.location?.file;
-      if (file === undefined || !(file === job.input.file || includedFiles.includes(file))) return undefined;
-      // Latin-1 maps each byte to one character, so the rest of the file is written back exactly.
-      const text = insertGlslBarrier(
-        Buffer.from(sources.files.get(file) ?? readInputFile(file)).toString('latin1'),
-        insertion,
-      );
-      if (text === undefined) return undefined;
-      const files = new Map(sources.files).set(file, Buffer.from(text, 'latin1'));
+      if (!insertion.location) return undefined;
+      const { file, line } = insertion.location;
+      if (file !== job.input.file && !includedFiles.includes(file)) return undefined;
+      const text = new GlslText(sources.files.get(file) ?? readInputFile(file));
+      const start = text.renumbersLines ? undefined : text.findStatementStart(line);
+      if (start === undefined) return undefined;
+      const edit = text.insertStatements({ start, end: start }, true, formatBarrierStatements(insertion, 'glsl'));
+      const files = new Map(sources.files).set(file, text.applyEdits([edit]));
       try {
         const { module } = readGlsl(job, files);
         specializeModule(module, job.specValues);

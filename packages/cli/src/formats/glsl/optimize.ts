@@ -10,7 +10,7 @@ import { readInputFile } from '../../files/read.ts';
 import type { FileJob } from '../../jobs/file-job.ts';
 import type { Shader } from '../format.ts';
 import { BARRIER_FUNCTION, formatNewBarrier, formatReplacement } from './barrier-statements.ts';
-import { type CallStatement, GlslText, type LoopStatement, type TextEdit } from './source-text.ts';
+import { type CallStatement, GlslText, type TextEdit, type TextRange } from './source-text.ts';
 
 /** The barrier optimiser's result for GLSL source. */
 export interface GlslOptimization {
@@ -22,22 +22,17 @@ export interface GlslOptimization {
   readonly remarks: readonly Diagnostic[];
 }
 
-/** Latin-1 maps each byte to one character and back, so that text in any encoding survives an edit. */
-function readText(bytes: Uint8Array): GlslText {
-  return new GlslText(Buffer.from(bytes).toString('latin1'));
-}
-
 /** Returns why no edit is safe: the analysis sees one compilation, and the text serves all. */
-function findObstacle(job: FileJob, text: GlslText, { includedFiles = [] }: Shader): string | undefined {
+function findRefusalReason(job: FileJob, text: GlslText, { includedFiles = [] }: Shader): string | undefined {
   const settings = { ...job.options.define, ...job.specValues };
   if (job.input.variant || Object.keys(settings).length > 0)
     return 'an edit would hold only for the given macros and constants';
-  const texts = [text, ...includedFiles.map((file) => readText(readInputFile(file)))];
+  const texts = [text, ...includedFiles.map((file) => new GlslText(readInputFile(file)))];
   if (texts.some(({ hasConditionalCode }) => hasConditionalCode))
     return 'the source has conditional code, which an edit could break';
-  const changesMeaning = (directive: string): boolean =>
-    /^#\s*line\b/.test(directive) || BARRIER_FUNCTION.test(/^#\s*define\s+(\w+)/.exec(directive)?.[1] ?? '');
-  return texts.some(({ directives }) => directives.some(changesMeaning))
+  const redefinesBarrier = (directive: string): boolean =>
+    BARRIER_FUNCTION.test(/^#\s*define\s+(\w+)/.exec(directive)?.[1] ?? '');
+  return texts.some(({ directives, renumbersLines }) => renumbersLines || directives.some(redefinesBarrier))
     ? 'the source renumbers its lines or redefines a barrier'
     : undefined;
 }
@@ -91,15 +86,15 @@ function hasPrivateInitializer({ block, location }: Instruction): boolean {
 /** Runs the barrier optimiser within what edits of the input file of `job` can express. `shader` is not changed. */
 export function optimizeGlsl(job: FileJob, shader: Shader): GlslOptimization {
   const { module } = shader;
-  const text = readText(job.readBytes());
-  const obstacle = findObstacle(job, text, shader);
-  const calls = obstacle ? new Map<Instruction, CallStatement>() : matchCalls(module, job.input.file, text);
+  const text = new GlslText(job.readBytes());
+  const refusalReason = findRefusalReason(job, text, shader);
+  const calls = refusalReason ? new Map<Instruction, CallStatement>() : matchCalls(module, job.input.file, text);
   const isCompute = module.entryPoints.every(({ stage }) => stage === 'compute');
   // The fence that carries an added mode exists only in compute shaders, and makes nothing available or visible.
   const addsModes = isCompute && !module.usesVulkanMemoryModel;
   const merges = groupByLine(module, job.input.file, 'LoopMerge');
-  const findLoop = ({ location }: Instruction): LoopStatement | undefined =>
-    addsModes && !obstacle && location?.file === job.input.file && merges.get(location.line)?.length === 1
+  const findLoop = ({ location }: Instruction): TextRange | undefined =>
+    addsModes && !refusalReason && location?.file === job.input.file && merges.get(location.line)?.length === 1
       ? text.findLoop(location.line)
       : undefined;
 
@@ -123,22 +118,22 @@ export function optimizeGlsl(job: FileJob, shader: Shader): GlslOptimization {
   );
 
   const keptBarriers = new Set(decisions.filter(({ planned }) => planned).map(({ anchor }) => anchor));
-  const isOutOfReach = ({ anchor, planned, callPath }: BarrierDecision): boolean =>
+  const isUneditableRemoval = ({ anchor, planned, callPath }: BarrierDecision): boolean =>
     !planned && keptBarriers.has(anchor) && (callPath.length > 0 || !calls.has(anchor));
   const fullPlan = planBarriers(module, analyses);
   const needsInsertion =
     fullPlan.some(({ anchor, original, position }) => !original && !isEditable(anchor, position)) &&
     fullPlan.some(({ anchor, planned }) => !planned && keptBarriers.has(anchor));
-  const limitation = fullPlan.some(isOutOfReach)
+  const limitation = fullPlan.some(isUneditableRemoval)
     ? 'some barriers are in a macro, an included file, or a function whose calls need different ones'
     : needsInsertion
       ? 'a barrier could leave its loop, but no statement can be inserted next to that loop'
       : undefined;
   const applied = [...edits.values()].filter((edit) => edit !== undefined);
   return {
-    bytes: Buffer.from(text.applyEdits(applied), 'latin1'),
+    bytes: text.applyEdits(applied),
     isEdited: applied.length > 0,
-    limitation: limitation && (obstacle ?? limitation),
+    limitation: limitation && (refusalReason ?? limitation),
     remarks,
   };
 }

@@ -9,39 +9,43 @@ export interface CallStatement {
   readonly isSoleBody: boolean;
 }
 
-/** The extent of a loop, with its attributes. */
-export interface LoopStatement {
+/** The offsets of a statement. Those of a loop include its attributes. */
+export interface TextRange {
   readonly start: number;
   readonly end: number;
 }
 
 /** A replacement of the text from `start` to `end`. */
-export interface TextEdit {
-  readonly start: number;
-  readonly end: number;
+export interface TextEdit extends TextRange {
   readonly text: string;
 }
 
 const COMMENT = /\/\*[^]*?(?:\*\/|$)|\/\/(?:\\\r?\n|.)*/g;
 const DIRECTIVE = /^(?:\xef\xbb\xbf)?[ \t]*#(?:\\\r?\n|.)*/gm;
 const INCLUDE_GUARD = /^#\s*ifndef\s+(\w+)\s*\n#\s*define\s+\1\s*(\n|$)/;
+const STATEMENT_BOUNDARY = /([;{}]|\b(case\b[^;?:]*|default\s*):)$/;
+/** The most characters that a match before or after an offset examines. */
+const MAX_CONTEXT_LENGTH = 256;
 
-function blank(text: string): string {
+function replaceWithSpaces(text: string): string {
   return text.replace(/[^\r\n]/g, ' ');
 }
 
-/** The text of a GLSL file, one character per byte, with just enough syntax to find statements. */
+/** The text of a GLSL file, with just enough syntax to find statements. Offsets count bytes. */
 export class GlslText {
   /** The preprocessor directives. */
   readonly directives: readonly string[];
   /** The text with its comments and directives replaced by spaces. */
   private readonly code: string;
   private readonly lineStarts: readonly number[];
+  /** Latin-1 maps each byte to one character and back, so that text in any encoding survives an edit. */
+  private readonly text: string;
 
-  constructor(private readonly text: string) {
-    const uncommented = text.replace(COMMENT, blank);
+  constructor(bytes: Uint8Array) {
+    const text = (this.text = Buffer.from(bytes).toString('latin1'));
+    const uncommented = text.replace(COMMENT, replaceWithSpaces);
     this.directives = (uncommented.match(DIRECTIVE) ?? []).map((directive) => directive.slice(directive.indexOf('#')));
-    this.code = uncommented.replace(DIRECTIVE, blank);
+    this.code = uncommented.replace(DIRECTIVE, replaceWithSpaces);
     this.lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1), text.length];
   }
 
@@ -49,6 +53,26 @@ export class GlslText {
   get hasConditionalCode(): boolean {
     const conditions = this.directives.filter((directive) => /^#\s*(if|elif|else)/.test(directive));
     return conditions.length > (INCLUDE_GUARD.test(this.directives.slice(0, 2).join('\n')) ? 1 : 0);
+  }
+
+  /** Whether a `#line` directive makes the compiler's line numbers differ from those of the text. */
+  get renumbersLines(): boolean {
+    return this.directives.some((directive) => /^#\s*line\b/.test(directive));
+  }
+
+  /**
+   * Returns the offset of the first token on `line`, if a statement may be inserted before it. The caller must compile
+   * the result: the `while` that ends a `do` loop is accepted too.
+   */
+  findStatementStart(line: number): number | undefined {
+    const start = this.skipSpace(this.lineStarts[line - 1] ?? Infinity);
+    if (start >= (this.lineStarts[line] ?? 0)) return undefined;
+    const before = this.code.slice(0, start);
+    const isInParentheses = before.split('(').length > before.split(')').length;
+    const continuesStatement = /^(else|case|default)\b/.test(this.code.slice(start));
+    return !isInParentheses && !continuesStatement && STATEMENT_BOUNDARY.test(this.getTextBefore(start))
+      ? start
+      : undefined;
   }
 
   /** Returns the calls on `line` of the functions that `names` matches: `undefined` for each that is no statement. */
@@ -72,7 +96,7 @@ export class GlslText {
   }
 
   /** Returns the only loop with a `for` or `while` on `line`, if it has braces and is directly in a block or a case. */
-  findLoop(line: number): LoopStatement | undefined {
+  findLoop(line: number): TextRange | undefined {
     const [keyword, ...others] = this.findWords(line, /^(for|while)$/);
     if (!keyword || others.length > 0) return undefined;
     const next = this.skipSpace(this.findClosing(this.skipSpace(keyword.start + keyword.word.length), '()'));
@@ -93,15 +117,15 @@ export class GlslText {
     return { start, end: lineBreak ? end : end + space.length, text: '' };
   }
 
-  /** Returns the edit that adds `statements` before or after `loop`, at its indentation. */
-  insertStatements({ start, end }: LoopStatement, isBefore: boolean, statements: readonly string[]): TextEdit {
+  /** Returns the edit that adds `statements` before or after a statement, at its indentation. */
+  insertStatements({ start, end }: TextRange, isBefore: boolean, statements: readonly string[]): TextEdit {
     const separator = this.getSeparator(start);
     const text = statements.join(separator);
     return isBefore ? { start, end: start, text: text + separator } : { start: end, end, text: separator + text };
   }
 
-  /** Returns the text after `edits`, which must not overlap. A line that they empty is removed. */
-  applyEdits(edits: readonly TextEdit[]): string {
+  /** Returns the bytes of the file after `edits`, which must not overlap. A line that they empty is removed. */
+  applyEdits(edits: readonly TextEdit[]): Uint8Array {
     const joined: TextEdit[] = [];
     for (const edit of edits.toSorted((left, right) => left.start - right.start || left.end - right.end)) {
       const previous = joined.at(-1)?.end === edit.start ? joined.pop() : undefined;
@@ -112,7 +136,7 @@ export class GlslText {
       result += this.text.slice(offset, start) + text;
       offset = end;
     }
-    return result + this.text.slice(offset);
+    return Buffer.from(result + this.text.slice(offset), 'latin1');
   }
 
   private extendToEmptyLine(edit: TextEdit): TextEdit {
@@ -123,7 +147,7 @@ export class GlslText {
 
   /** Matches the blanks at `offset`, with the line break that directly follows them as a group. */
   private matchSpace(offset: number): RegExpExecArray {
-    return /^[ \t]*(\r?\n)?/.exec(this.text.slice(offset, offset + 256))!;
+    return /^[ \t]*(\r?\n)?/.exec(this.text.slice(offset, offset + MAX_CONTEXT_LENGTH))!;
   }
 
   /** Returns the offset of the `do` whose braced body ends before the `while` at `offset`. */
@@ -145,11 +169,11 @@ export class GlslText {
       .map((match) => ({ word: match[0], start: start + match.index }));
   }
 
-  /** Returns the last few characters of code before `offset`, without the space after them. */
+  /** Returns the end of the code before `offset`, without the space after them. */
   private getTextBefore(offset: number): string {
     let end = offset;
     while (end > 0 && /\s/.test(this.code[end - 1]!)) end--;
-    return this.code.slice(Math.max(end - 8, 0), end);
+    return this.code.slice(Math.max(end - MAX_CONTEXT_LENGTH, 0), end);
   }
 
   private skipSpace(offset: number): number {
