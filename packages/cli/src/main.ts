@@ -11,6 +11,7 @@ import { Session } from './session.ts';
 import { applyConfigOptions, createGeneralOptions, createInputOptions, type SharedOptions } from './shared-options.ts';
 import { formatDiagnostic } from './terminal/diagnostic-text.ts';
 import { Terminal } from './terminal/terminal.ts';
+import { escapeControlCharacters } from './terminal/text.ts';
 
 export { runWorkerTask } from './jobs/worker.ts';
 
@@ -59,6 +60,7 @@ async function parseAndRun(args: readonly string[], terminal: Terminal): Promise
   const program = new Parser('fenceline')
     .description('Finds synchronisation bugs in GPU shaders, and removes the barriers that do nothing.')
     .version(manifest.version)
+    .configureOutput({ outputError: (text) => terminal.writeError(`fenceline: ${escapeControlCharacters(text)}`) })
     .exitOverride();
   const selectedName = args[0] === 'help' ? args[1] : args[0];
   for (const [name, { description, load }] of Object.entries(COMMANDS)) {

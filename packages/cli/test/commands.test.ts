@@ -144,6 +144,34 @@ describe('bad input', () => {
     expect(cli.runJson('info bad.fir')[0].error).toMatch(/^bad.fir:2:12: /);
   });
 
+  test.each(['size', 'size / 2'])('--spec cannot make @workgroup_size(%s) zero', (expression) => {
+    cli.writeFiles({ 'a.wgsl': `override size = 64; @compute @workgroup_size(${expression}) fn main() {}` });
+    const { status, stderr } = cli.run('opt a.wgsl -o b.spv --spec size=0');
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/"main" the workgroup size 0/)]);
+    expect(cli.run('opt a.wgsl -o b.spv --spec size=2').status).toBe(0);
+  });
+
+  test.each([
+    ['check', /^1 shader: 1 proved$/m],
+    ['opt --dry-run', /^1 of 1 shader changed: /m],
+  ])('the summary of %s omits a glob without matches', (command, expected) => {
+    expect(cli.run(`${command} a.spv *.none`)).toMatchObject({ status: 2, stderr: expect.stringMatching(expected) });
+  });
+
+  test.each(['a;b.spv', 'a\nb.spv'])('--depfile refuses the path %j before it writes', (name) => {
+    cli.writeFiles({ [name]: KERNEL_BYTES });
+    expect(cli.run(['opt', name, '-o', 'out/b.spv', '--depfile', 'out/b.d']).stderr).toMatch(/--depfile cannot list/);
+    expect(cli.listFiles()).not.toContain('out');
+  });
+
+  test.each(['info', 'lower -t intel-tgl', 'opt --dry-run --print-barriers'])(
+    '%s prints no control character of a file name',
+    (command) => {
+      cli.writeFiles({ 'a\x1b\n.spv': KERNEL_BYTES });
+      expect(cli.run(`${command} a\x1b\n.spv`).stdout).toMatch(/^a\ufffd\ufffd\.spv: /);
+    },
+  );
+
   test('endless standard input stops at the size limit', () => {
     const descriptor = openSync('/dev/zero', 'r');
     expect(cli.run('info -', { stdio: [descriptor, 'pipe', 'pipe'] }).stderr).toMatch(/<stdin>: error: .*size limit/);
@@ -157,6 +185,7 @@ describe('bad input', () => {
     ['opt a.spv -o b.spv --bogus', /unknown option '--bogus'/],
     ['opt a.spv -o b.spv --jobs 0', /at least 1/],
     ['opt a.spv -o b.spv --spec 1=x', /Expected a number/],
+    ['opt a.spv --fix --check', /cannot be used with/],
     ['opt a.spv', /needs an output/],
     ['info', /expected an input/],
     ['optimise', /unknown command/],
@@ -164,6 +193,7 @@ describe('bad input', () => {
     const { status, stderr } = cli.run(args);
     expect(status).toBe(2);
     expect(stderr).toMatch(expected);
+    expect(stderr).toMatch(/^fenceline: error: /);
     expect(stderr.match(/error:/g)).toHaveLength(1);
     expect(cli.listFiles()).toEqual(['a.spv']);
   });

@@ -21,8 +21,9 @@ export function formatFinding(finding: Finding, label: string, language: 'glsl' 
       : colors.yellow(`possible ${escapeControlCharacters(kind)}`);
   const frames = locations.map((location, index) => {
     const position = escapeControlCharacters(formatPosition(location, label));
-    const frame = location.line ? formatCodeFrame(location as SourceLocation, colors, location.message) : '';
-    if (!frame) return location.message ? `  ${position}: ${location.message}\n` : '';
+    const caption = location.message && escapeControlCharacters(location.message);
+    const frame = location.line ? formatCodeFrame(location as SourceLocation, colors, caption) : '';
+    if (!frame) return caption ? `  ${position}: ${caption}\n` : '';
     return index === 0 ? frame : `${location.file === locations[0]!.file ? '' : `  ${position}:`}\n${frame}`;
   });
   const heading = `${colors.bold(escapeControlCharacters(formatPosition(locations[0], label)))}: ${title}: ${escapeControlCharacters(message)}\n`;

@@ -60,7 +60,7 @@ function addVerdicts(text: string, previous: readonly Verdict[] = []): Verdict[]
   const names = text.split(',').filter((name) => name !== 'none');
   const unknown = names.find((name) => !VERDICTS.includes(name as Verdict));
   if (unknown !== undefined) throw new InvalidArgumentError(`Expected none, or some of ${VERDICTS.join(', ')}.`);
-  // Whoever fails on a weaker verdict does not want a bug to pass.
+  // Any failing verdict implies that `bug` fails too.
   return [...previous, ...(names as Verdict[]), ...(names.length > 0 ? (['bug'] as const) : [])];
 }
 
@@ -105,18 +105,19 @@ async function checkInput(job: FileJob<CheckCommandOptions>): Promise<CheckComma
   return { ...addFindings(result, await lint(module)), language, fixes: fixed?.insertions };
 }
 
-function createSummaryReporter({
-  terminal,
-  inputCount,
-}: ReportContext<CheckCommandOptions>): Reporter<CheckCommandResult> {
+function createSummaryReporter({ terminal }: ReportContext<CheckCommandOptions>): Reporter<CheckCommandResult> {
   const counts = new Map<string, number>([...VERDICTS.toReversed(), 'failed'].map((name) => [name, 0]));
+  let shaderCount = 0;
   return {
-    addFile({ result }) {
-      counts.set(result?.verdict ?? 'failed', counts.get(result?.verdict ?? 'failed')! + 1);
+    addFile({ input, result }) {
+      if (input.isEmptySearch) return;
+      const outcome = result?.verdict ?? 'failed';
+      counts.set(outcome, counts.get(outcome)! + 1);
+      shaderCount++;
     },
     finish() {
       const parts = [...counts].filter(([, count]) => count > 0).map(([name, count]) => `${count} ${name}`);
-      terminal.writeError(`${formatCount(inputCount, 'shader')}: ${parts.join(', ')}\n`);
+      if (shaderCount > 0) terminal.writeError(`${formatCount(shaderCount, 'shader')}: ${parts.join(', ')}\n`);
     },
   };
 }
@@ -167,7 +168,7 @@ export const checkCommand: FileCommand<CheckCommandOptions, CheckCommandResult> 
       baselined.length > 0 && `${baselined.length} in the baseline`,
     ];
     const details = escapeControlCharacters([reason, ...excluded, ...assumptions].filter(Boolean).join('; '));
-    const summary = `${colors.bold(escapeControlCharacters(label))}: ${colors[VERDICT_COLORS[verdict]](verdict)}${details && colors.dim(` (${details})`)}\n`;
+    const summary = `${colors.bold(label)}: ${colors[VERDICT_COLORS[verdict]](verdict)}${details && colors.dim(` (${details})`)}\n`;
     if (findings.length + fixes.length === 0) return options.quiet && !reason ? '' : summary;
     const { formatFinding, formatPosition } = await import('../check/finding-text.ts');
     const fixLines = fixes.map((insertion) => {

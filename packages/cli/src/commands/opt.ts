@@ -4,7 +4,7 @@ import { Option } from 'commander';
 import { type BarrierCounts, type BarrierListing, countBarriers, formatListings, listBarriers } from '../barriers.ts';
 import { createTimingReporter, type PassTimes } from '../debugging/timing.ts';
 import { EXIT_STATUS } from '../exit-status.ts';
-import { createDepfileReporter } from '../files/depfile.ts';
+import { createDepfileReporter, requireDepfilePaths } from '../files/depfile.ts';
 import { getInputLabel, type Input } from '../files/inputs.ts';
 import { assignInPlaceOutputs, assignOutputs, type OutputOptions } from '../files/outputs.ts';
 import { FORMAT_NAMES } from '../formats/index.ts';
@@ -54,11 +54,13 @@ async function planOutputs(
   return assignOutputs(inputs, options.output, options);
 }
 
-function createSummaryReporter({ terminal, inputCount, options }: ReportContext<OptOptions>): Reporter<OptResult> {
+function createSummaryReporter({ terminal, options }: ReportContext<OptOptions>): Reporter<OptResult> {
   const totals = { controlBarriers: { before: 0, after: 0 }, memoryBarriers: { before: 0, after: 0 } };
-  let [changedCount, failedCount] = [0, 0];
+  let [shaderCount, changedCount, failedCount] = [0, 0, 0];
   return {
-    addFile({ result }) {
+    addFile({ input, result }) {
+      if (input.isEmptySearch) return;
+      shaderCount++;
       if (!result) return void failedCount++;
       changedCount += Number(result.changed);
       for (const kind of ['controlBarriers', 'memoryBarriers'] as const) {
@@ -67,10 +69,10 @@ function createSummaryReporter({ terminal, inputCount, options }: ReportContext<
       }
     },
     finish() {
-      if (failedCount === inputCount) return;
+      if (failedCount === shaderCount) return;
       const { controlBarriers: control, memoryBarriers: memory } = totals;
       terminal.writeError(
-        `${changedCount} of ${formatCount(inputCount, 'shader')} ${options.check ? 'would change' : 'changed'}${failedCount ? `, ${failedCount} failed` : ''}: ` +
+        `${changedCount} of ${formatCount(shaderCount, 'shader')} ${options.check ? 'would change' : 'changed'}${failedCount ? `, ${failedCount} failed` : ''}: ` +
           `control barriers ${control.before} -> ${control.after}, memory barriers ${memory.before} -> ${memory.after}\n`,
       );
     },
@@ -113,6 +115,8 @@ export const optCommand: FileCommand<OptOptions, OptResult> = {
     const { options } = job;
     const shader = await job.loadShader();
     job.requireValidSource(shader);
+    const dependencies = options.depfile === undefined ? undefined : job.listDependencies(shader);
+    if (dependencies) requireDepfilePaths([job.input.output?.path ?? '', ...dependencies]);
     const before = countBarriers(shader.module);
     const listing = options.printBarriers ? listBarriers(shader.module) : undefined;
     const barriers: Instruction[] = [];
@@ -130,7 +134,7 @@ export const optCommand: FileCommand<OptOptions, OptResult> = {
         : options.check && isChanged
           ? explanations.filter(({ outcome }) => outcome !== 'kept')
           : undefined,
-      dependencies: options.depfile === undefined ? undefined : job.listDependencies(shader),
+      dependencies,
       passTimes,
     };
   },

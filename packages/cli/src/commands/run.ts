@@ -91,7 +91,7 @@ export const runCommand: FileCommand<RunOptions, RunResult> = {
         ? formatTable([['workgroup', 'interval', 'invocation', 'action', 'element', 'line'], ...traceRows])
         : '',
       ...findings.map((finding) => formatFinding(finding, label, language, colors)),
-      `${colors.bold(escapeControlCharacters(label))}: ${escapeControlCharacters(reason ?? status)}\n`,
+      `${colors.bold(label)}: ${escapeControlCharacters(reason ?? status)}\n`,
       formatTable(bufferRows),
     ].join('');
   },

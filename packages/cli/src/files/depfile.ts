@@ -1,8 +1,16 @@
+import { InputError } from '@fenceline/ir';
 import type { Reporter } from '../commands/command.ts';
 import { writeFileAtomically } from './atomic-write.ts';
 
 function escapePath(path: string): string {
   return path.replace(/[ #]/g, '\\$&').replaceAll('$', '$$$$');
+}
+
+/** Throws if Make would read a part of one of `paths` as a recipe. Make and Ninja share no escape for that. */
+export function requireDepfilePaths(paths: readonly string[]): void {
+  const path = paths.find((candidate) => /[;\p{Cc}]/u.test(candidate));
+  if (path === undefined) return;
+  throw new InputError(`--depfile cannot list ${JSON.stringify(path)}, which has a semicolon or a control character`);
 }
 
 /** Writes a Make rule for each output to `path`. If an input fails, the file stays as it is. */

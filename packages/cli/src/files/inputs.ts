@@ -6,6 +6,7 @@ import { type LoadedConfig, resolveConfigPath } from '../config-file.ts';
 import { isHostFileName } from '../embedded/file-names.ts';
 import type { FormatName } from '../formats/index.ts';
 import type { Session } from '../session.ts';
+import { escapeControlCharacters } from '../terminal/text.ts';
 import { readInputFile } from './read.ts';
 
 /** Where and how a result is written. */
@@ -25,15 +26,17 @@ export interface Input {
   readonly baseDirectory?: string;
   /** The contents, if they come from standard input. */
   readonly contents?: Uint8Array;
-  /** Why the argument gives no file. */
+  /** Why it cannot be processed. */
   readonly error?: string;
+  /** Whether `file` is a directory or a glob in which no shader was found. */
+  readonly isEmptySearch?: boolean;
   readonly variant?: Variant;
   readonly output?: Output;
 }
 
-/** Returns the name of `input` in reports. */
+/** Returns the name of `input` in reports, on one line and without control characters. */
 export function getInputLabel({ file, variant }: Input): string {
-  return variant ? `${file} (${variant.name})` : file;
+  return escapeControlCharacters(variant ? `${file} (${variant.name})` : file).replaceAll('\n', '\ufffd');
 }
 
 /** Returns the status of `path`, or `undefined` if it is unavailable. Reading or writing the path reports the reason. */
@@ -69,12 +72,13 @@ async function expandArgument(
   const embedded = readsHostFiles && found.some(isHostFileName) ? await import('../embedded/search.ts') : undefined;
   const files = found.filter((file) => !embedded || !isHostFileName(file) || embedded.hasEmbeddedShaders(file));
   if (files.length === 0) {
-    return [{ file: argument, error: status ? 'the directory has no shaders' : 'no shader matches the glob' }];
+    const error = status ? 'the directory has no shaders' : 'no shader matches the glob';
+    return [{ file: argument, error, isEmptySearch: true }];
   }
   return files.map((file) => ({ file, baseDirectory }));
 }
 
-/** A shell expands `src/*.ts` to all files, of which few have shaders. If none has, all stay and say so. */
+/** A shell expands `src/*.ts` to all files, of which few have shaders. If none has, each is kept and reports that. */
 async function dropFilesWithoutShaders(inputs: Input[]): Promise<Input[]> {
   const isNamedHostFile = ({ file, baseDirectory, contents, error }: Input): boolean =>
     isHostFileName(file) && baseDirectory === undefined && !contents && !error;
@@ -95,7 +99,7 @@ async function expandVariants(inputs: Input[], { variants, path }: LoadedConfig)
   return inputs.flatMap((input) => {
     const name = relative(dirname(path!), input.file).replaceAll(sep, '/');
     const rule = rules.find(({ matches, glob }) => matches(glob.includes('/') ? name : basename(name)));
-    return rule ? rule.list.map((variant) => ({ ...input, variant })) : [input];
+    return rule && !input.error ? rule.list.map((variant) => ({ ...input, variant })) : [input];
   });
 }
 

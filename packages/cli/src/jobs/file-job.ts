@@ -65,7 +65,7 @@ export class FileJob<Options extends object = object> {
     const { specValues } = this;
     const unusedKeys = shader.unusedSpecKeys ?? specializeModule(shader.module, specValues);
     this.matchedSpecKeys = Object.keys(specValues).filter((key) => !unusedKeys.includes(key));
-    if (this.matchedSpecKeys.length > 0) (await import('@fenceline/spirv')).liftSpecializedBarriers(shader.module);
+    if (this.matchedSpecKeys.length > 0) (await import('./specialization.ts')).finishSpecialization(shader.module);
     return shader;
   }
 

@@ -13,7 +13,7 @@ export async function formatDiagnostic(
 ): Promise<string> {
   const position = escapeControlCharacters(location ? formatLocation(location) : label);
   const tags = [passName && [passName, rule].filter(Boolean).join('/'), location && variant && `variant ${variant}`];
-  const suffix = tags.map((tag) => (tag ? colors.dim(` [${tag}]`) : '')).join('');
+  const suffix = tags.map((tag) => (tag ? colors.dim(` [${escapeControlCharacters(tag)}]`) : '')).join('');
   const heading = `${colors.bold(position)}: ${colors[SEVERITY_COLORS[severity]](severity)}`;
   const frame = location ? (await import('./code-frame.ts')).formatCodeFrame(location, colors) : '';
   const noteLines = notes.map((note) => `  ${escapeControlCharacters(note)}\n`).join('');
