@@ -11,3 +11,4 @@ export * from './wgsl.ts';
 export { parseWitness, type Replay, replayWitness } from './witness.ts';
 export * from './fix.ts';
 export * from './statements.ts';
+export * from './notes.ts';

@@ -15,7 +15,7 @@ export function appendValue(value: string, previous: readonly string[] = []): st
 }
 
 /** Parses a boolean, an integer or a floating-point number. An integer past 2^53 is a `bigint`. */
-export function parseScalar(text: string): Scalar {
+function parseScalar(text: string): Scalar {
   if (text === 'true' || text === 'false') return text === 'true';
   const number = text.trim() === '' ? NaN : Number(text);
   if (!Number.isFinite(number)) throw new InvalidArgumentError(`Expected a number, true or false, not "${text}".`);

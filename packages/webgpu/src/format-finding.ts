@@ -1,4 +1,4 @@
-import type { Finding, FindingLocation } from '@fenceline/check';
+import { type Finding, type FindingLocation, listFindingNotes } from '@fenceline/check';
 
 const MAX_EXCERPT_LENGTH = 120;
 const EXCERPT_MARGIN = 40;
@@ -18,12 +18,11 @@ export function formatExcerpt(
 
 /** Returns a plain-text description of `finding`. With the WGSL `source`, it quotes the lines. */
 export function formatFinding(finding: Finding, source?: string): string {
-  const { kind, certainty, message, locations, guesses, notes } = finding;
+  const { kind, certainty, message, locations } = finding;
   const positions = locations.map(({ file, line, column }) => `${file}:${line}:${column}`);
   return [
     `${[...new Set(positions)].join(' and ')}: ${certainty === 'possible' ? 'possible ' : ''}${kind}: ${message}`,
     ...(source === undefined ? [] : locations.map((location) => formatExcerpt(source, location))),
-    ...guesses.map((guess) => `assuming: ${guess}`),
-    ...notes.map((note) => `note: ${note}`),
+    ...listFindingNotes(finding, 'wgsl'),
   ].join('\n');
 }

@@ -28,7 +28,7 @@ function FindingDetails({ finding: { locations, notes, guesses } }: { finding: F
           <LocationLink location={location} /> {location.message}
         </li>
       ))}
-      {guesses.length > 0 && <li>guessed: {guesses.join(', ')}</li>}
+      {guesses.length > 0 && <li>assumes: {guesses.join(', ')}</li>}
       {notes.map((note) => (
         <li>{note}</li>
       ))}

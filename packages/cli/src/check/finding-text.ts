@@ -1,10 +1,9 @@
-import type { Finding, FindingLocation } from '@fenceline/check';
+import { type Finding, type FindingLocation, listFindingNotes } from '@fenceline/check';
 import type { SourceLocation } from '@fenceline/ir';
 import { formatLocation } from '../diagnostics.ts';
 import { formatCodeFrame } from '../terminal/code-frame.ts';
 import type { Colors } from '../terminal/terminal.ts';
 import { escapeControlCharacters } from '../terminal/text.ts';
-import { listNotes } from './finding-notes.ts';
 
 /** Returns `file:line:column`, or without debug information the index of the instruction in `label`. */
 export function formatPosition(location: FindingLocation | undefined, label: string): string {
@@ -27,7 +26,6 @@ export function formatFinding(finding: Finding, label: string, language: 'glsl' 
     return index === 0 ? frame : `${location.file === locations[0]!.file ? '' : `  ${position}:`}\n${frame}`;
   });
   const heading = `${colors.bold(escapeControlCharacters(formatPosition(locations[0], label)))}: ${title}: ${escapeControlCharacters(message)}\n`;
-  return `${heading}${frames.join('')}${listNotes(finding, language)
-    .map((note) => `  ${escapeControlCharacters(note)}\n`)
-    .join('')}\n`;
+  const notes = listFindingNotes(finding, language).map((note) => `  ${escapeControlCharacters(note)}\n`);
+  return [heading, ...frames, ...notes, '\n'].join('');
 }

@@ -8,7 +8,7 @@ import {
   moduleEditor,
 } from '@fenceline/check';
 import { InputError, isInputError, type ShaderModule, specializeModule } from '@fenceline/ir';
-import { createSourceReader } from '../ci/source-text.ts';
+import { createSourceReader } from './source-reader.ts';
 import { writeFileAtomically } from '../files/atomic-write.ts';
 import { decodeText, readInputFile } from '../files/read.ts';
 import type { Shader } from '../formats/format.ts';

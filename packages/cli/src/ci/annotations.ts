@@ -1,6 +1,5 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import type { Finding, FindingLocation } from '@fenceline/check';
-import { listNotes } from '../check/finding-notes.ts';
+import { type Finding, type FindingLocation, listFindingNotes } from '@fenceline/check';
 import type { CheckCommandResult } from '../commands/check.ts';
 import type { FileReport } from '../commands/command.ts';
 import type { Input } from '../files/inputs.ts';
@@ -37,7 +36,7 @@ function convertFinding(finding: Finding, input: Input, { language }: CheckComma
   const lines = [
     finding.message,
     ...(indices.length > 0 ? [`at instruction ${indices.join(' and ')}`] : []),
-    ...listNotes(finding, language),
+    ...listFindingNotes(finding, language),
   ];
   return {
     rule: finding.kind,

@@ -53,7 +53,7 @@ function isEntry(value: Partial<BaselineEntry> | null): boolean {
 }
 
 /** Reads the baseline file at `path`, once for each thread. */
-export function readBaseline(path: string): readonly BaselineEntry[] {
+function readBaseline(path: string): readonly BaselineEntry[] {
   if (entriesByPath.has(path)) return entriesByPath.get(path)!;
   if (!getFileStatus(path))
     throw new InputError(`the baseline ${path} does not exist: create it with --update-baseline`);

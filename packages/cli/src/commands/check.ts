@@ -23,7 +23,7 @@ import {
 } from '../ci/baseline.ts';
 import { createGithubReporter } from '../ci/github.ts';
 import { createSarifReporter } from '../ci/sarif.ts';
-import { createSourceReader } from '../ci/source-text.ts';
+import { createSourceReader } from '../check/source-reader.ts';
 import type { ShaderVerdict } from '../embedded/check-host-file.ts';
 import { isHostFileName } from '../embedded/file-names.ts';
 import { EXIT_STATUS } from '../exit-status.ts';

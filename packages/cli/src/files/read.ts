@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { InputError, isInputError } from '@fenceline/ir';
 import { describeSystemError } from '../diagnostics.ts';
 import { retryUntilReady } from '../terminal/terminal.ts';
@@ -42,6 +42,16 @@ export function readInputFile(path: string | 0): Uint8Array {
 /** Decodes UTF-8, and drops a byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes);
+}
+
+/** Returns the text of the file that a source location names, or `undefined` if it is unavailable. */
+export function readSourceFile(path: string): string | undefined {
+  try {
+    // A binary chooses the names in its debug information, and reading a device or a pipe could block.
+    return statSync(path).isFile() ? decodeText(readInputFile(path)) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Decodes UTF-8 that may be written back, so no byte is dropped or replaced. */

@@ -9,8 +9,6 @@ import type { Format, Shader } from './format.ts';
 export interface WgslShader extends Shader {
   /** The text, with its byte order mark if it has one. */
   readonly wgslSource: string;
-  /** The violations of WGSL's uniformity rules, which `languageDiagnostics` holds as messages. */
-  readonly uniformityDiagnostics: readonly UniformityDiagnostic[];
 }
 
 /** Whether `shader` was read from WGSL. */
@@ -25,16 +23,15 @@ function convertDiagnostic({ severity, message, location, rule, chain }: Uniform
 
 function readShader(job: FileJob): WgslShader {
   const wgslSource = decodeExactText(job.readBytes());
-  const uniformityDiagnostics: UniformityDiagnostic[] = [];
+  const languageDiagnostics: FileDiagnostic[] = [];
   const unusedSpecKeys: string[] = [];
   const module = readWgsl(wgslSource, {
     fileName: job.input.file,
     overrides: job.specValues,
     onUnusedOverride: (key) => unusedSpecKeys.push(key),
-    onDiagnostic: (diagnostic) => uniformityDiagnostics.push(diagnostic),
+    onDiagnostic: (diagnostic) => languageDiagnostics.push(convertDiagnostic(diagnostic)),
   });
-  const languageDiagnostics = uniformityDiagnostics.map(convertDiagnostic);
-  return { module, wgslSource, uniformityDiagnostics, languageDiagnostics, unusedSpecKeys };
+  return { module, wgslSource, languageDiagnostics, unusedSpecKeys };
 }
 
 function writeShader(shader: Shader, job: FileJob): string {

@@ -1,7 +1,6 @@
-import { statSync } from 'node:fs';
 import { codeFrameColumns } from '@babel/code-frame';
 import type { SourceLocation } from '@fenceline/ir';
-import { decodeText, readInputFile } from '../files/read.ts';
+import { readSourceFile } from '../files/read.ts';
 import type { Colors } from './terminal.ts';
 import { escapeControlCharacters } from './text.ts';
 
@@ -12,16 +11,8 @@ let cachedSource: { file: string; lines: string[] } | undefined;
 
 /** Returns the lines of the source file `file`, or none if it is unavailable. */
 export function readLines(file: string): string[] {
-  try {
-    if (cachedSource?.file !== file) {
-      // A binary chooses the names in its debug information, and reading a device or a pipe could block.
-      const text = statSync(file).isFile() ? decodeText(readInputFile(file)) : '';
-      cachedSource = { file, lines: text.split(/\r?\n/) };
-    }
-    return cachedSource.lines;
-  } catch {
-    return [];
-  }
+  if (cachedSource?.file !== file) cachedSource = { file, lines: readSourceFile(file)?.split(/\r?\n/) ?? [] };
+  return cachedSource.lines;
 }
 
 /** Returns the part of a line from `start` that fits in a frame. An ellipsis replaces the characters at each cut. */
