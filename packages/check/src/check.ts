@@ -1,5 +1,12 @@
-import { type EntryPoint, getPointerRoot, InputError, type Instruction, type ShaderModule } from '@fenceline/ir';
-import { listRunnableEntryPoints, selectEntryPoint } from '@fenceline/sim';
+import {
+  type EntryPoint,
+  getPointerRoot,
+  InputError,
+  type Instruction,
+  runWithDeferredValidation,
+  type ShaderModule,
+} from '@fenceline/ir';
+import { findUnknownDefinition, listRunnableEntryPoints, selectEntryPoint } from '@fenceline/sim';
 import type { Exploration } from './exploration.ts';
 import { createFinding, getInstructions, mergeFindings } from './findings.ts';
 import { InstructionIndex } from './locations.ts';
@@ -165,11 +172,10 @@ function requireKnownParameters(subjects: readonly Subject[], { parameters = {} 
   );
 }
 
-/** Looks for races, divergent barriers and related faults in the entry points of `module`, which it does not change. */
-export function checkModule(module: ShaderModule, options: CheckOptions = {}): CheckResult {
+function checkEntryPoints(module: ShaderModule, options: CheckOptions): CheckResult {
   const deadline = Date.now() + (options.timeout ?? DEFAULT_TIMEOUT);
-  if (module.entryPoints.length === 0)
-    return { verdict: 'unknown', reason: 'the module has no entry point', findings: [], assumptions: [], runCount: 0 };
+  const reason = module.entryPoints.length === 0 ? 'the module has no entry point' : findUnknownDefinition(module);
+  if (reason) return { verdict: 'unknown', reason, findings: [], assumptions: [], runCount: 0 };
   const isSelected = ({ name }: EntryPoint): boolean => options.entryPoint === undefined || name === options.entryPoint;
   const selected = module.entryPoints.filter(isSelected);
   if (selected.length === 0) selectEntryPoint(module, options.entryPoint);
@@ -184,6 +190,11 @@ export function checkModule(module: ShaderModule, options: CheckOptions = {}): C
       .map(checkOtherStage),
   ];
   return combineResults(results);
+}
+
+/** Looks for races, divergent barriers and related faults in the entry points of `module`, which it does not change. */
+export function checkModule(module: ShaderModule, options: CheckOptions = {}): CheckResult {
+  return runWithDeferredValidation(module, () => checkEntryPoints(module, options));
 }
 
 /** Returns the first dispatch that a check of one entry point would run, in the form of a witness. */

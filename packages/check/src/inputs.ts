@@ -13,6 +13,8 @@ import {
 const MAX_PARAMETER_COUNT = 256;
 /** An array with more elements than this holds data. */
 const MAX_PARAMETER_ARRAY_LENGTH = 16;
+/** A scalar beyond this byte offset is data: each run encodes a resource up to its last parameter. */
+const MAX_PARAMETER_OFFSET = 1 << 16;
 const MAX_DESCRIPTOR_COUNT = 16;
 
 /** A scalar of the push constants, of a uniform buffer, or of a storage buffer outside its arrays. */
@@ -144,6 +146,8 @@ export class ShaderInputs {
     };
     for (const field of dataIndex < 0 ? fields : fields.slice(0, dataIndex)) {
       for (const { offset, layout: scalar } of listScalars(field.layout, field.offset)) {
+        const hasNoCodec = scalar.format!.kind === 'float' && !findFloatCodec(scalar.format!);
+        if (offset > MAX_PARAMETER_OFFSET || hasNoCodec) continue;
         const name = nameElement(variable, layout, offset, scalar.size).element.replace(
           /^%\d+/,
           binding ? `binding${binding.binding}` : 'push',

@@ -130,6 +130,8 @@ export async function runPipeline(
     result = manager.run(module, settings.pipeline, { ...settings, observers });
   } catch (error) {
     if ((error as Error).name !== 'PassError') throw error;
+    const inputFault = await job.findInputFault(error);
+    if (inputFault) throw inputFault;
     const { explainPassError } = await import('./debugging/reproducer.ts');
     throw Object.assign(error as Error, { notes: await explainPassError(job, error as Error, settings, lastIndex) });
   }

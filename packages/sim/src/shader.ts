@@ -30,6 +30,21 @@ export function selectEntryPoint(module: ShaderModule, name?: string): EntryPoin
   );
 }
 
+/** Returns why no entry point of `module` can be compiled, if it uses a value or a type that raw words define. */
+export function findUnknownDefinition(module: ShaderModule): string | undefined {
+  if (!module.hasUnknownInstructions) return undefined;
+  let reason: string | undefined;
+  const visit = (user: Instruction): void => {
+    const value = [user.type, ...user.getIdOperands()].find((operand) => operand?.opcode === 'Unknown');
+    if (value)
+      reason ??= `${user.describe()} uses %${value.id}, whose definition is an Unknown instruction, which is not supported`;
+  };
+  module.sections.executionModes.forEach(visit);
+  module.sections.globals.forEach(visit);
+  module.forEachInstruction(visit);
+  return reason;
+}
+
 /** An entry point compiled to JavaScript. It can run any number of dispatches, while its module stays unchanged. */
 export class CompiledShader {
   /** The entry point. */
@@ -46,6 +61,8 @@ export class CompiledShader {
   /** Compiles an entry point of `module`. */
   constructor(module: ShaderModule, options: CompileOptions = {}) {
     this.entryPoint = selectEntryPoint(module, options.entryPoint);
+    const reason = findUnknownDefinition(module);
+    if (reason) throw new InputError(reason);
     this.program = new Program(this.entryPoint, options);
     this.workgroupSize = this.program.workgroupSize;
     this.dependences = this.program.graph;

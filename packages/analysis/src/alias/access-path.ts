@@ -6,13 +6,16 @@ export interface AccessPath {
   readonly root: Instruction;
   /** The kind of memory. It is `image` for an image value and for a texel pointer. */
   readonly mode: MemoryMode;
-  /** The value at which `indices` start: `root`, or the result of the last pointer arithmetic or cast. */
+  /** The value at which `indices` start: `root`, the result of the last pointer arithmetic or cast, or a link of a very long chain. */
   readonly base: Instruction;
   /** The indices of all access chains from `base`, outermost first. For an image they select the descriptor. */
   readonly indices: readonly Instruction[];
   /** Whether `base` is the variable itself, so that `indices` give the position in it. Never true for an image. */
   readonly isExact: boolean;
 }
+
+/** A longer chain of access chains and copies gives an inexact path, which keeps the cost of one path constant. */
+const MAX_CHAIN_LENGTH = 64;
 
 /** Whether `value` declares memory. */
 export function isVariable(value: Instruction): boolean {
@@ -29,6 +32,10 @@ function getDescriptorPointer(value: Instruction): Instruction {
   }
 }
 
+function isPathStep({ opcode }: Instruction): boolean {
+  return opcode === 'AccessChain' || opcode === 'InBoundsAccessChain' || opcode === 'CopyObject';
+}
+
 function findRoot(base: Instruction): Instruction {
   let root = getPointerRoot(base);
   while (root.opcode === 'Bitcast' && getStorageClass(root.getOperand(0))) root = getPointerRoot(root.getOperand(0));
@@ -40,7 +47,7 @@ export function getAccessPath(pointer: Instruction): AccessPath {
   const mode = getStorageClass(pointer) === undefined ? 'image' : getPointerMode(pointer);
   const indices: Instruction[] = [];
   let base = mode === 'image' ? getDescriptorPointer(pointer) : pointer;
-  while (base.opcode === 'AccessChain' || base.opcode === 'InBoundsAccessChain' || base.opcode === 'CopyObject') {
+  for (let length = 0; length < MAX_CHAIN_LENGTH && isPathStep(base); length++) {
     for (let index = base.operands.length - 1; index > 0; index--) indices.push(base.getOperand(index));
     base = base.getOperand(0);
   }

@@ -1,37 +1,67 @@
-import type { AnalysisProvider, Block, Construct } from '@fenceline/ir';
+import type { AnalysisProvider, Block, Construct, DominatorTree } from '@fenceline/ir';
 import type { SyncGraph } from '../conflicts/sync-graph.ts';
 import { workgroupDivergenceAnalysis } from '../divergence/index.ts';
 import type { Site } from './site.ts';
 import type { SiteTable } from './site-table.ts';
 
-/** Returns the workgroup barriers of `graph` in each if and switch, by the first block of the arm that holds them. */
-function groupByArm(
-  graph: SyncGraph,
-  table: SiteTable,
-  analyses: AnalysisProvider,
-): Map<Construct, Map<Block, Site[]>> {
+/** The arms of an if or a switch that hold a workgroup barrier. */
+class OccupiedArms {
+  /** The first block of each such arm. */
+  readonly starts = new Set<Block>();
+  private readonly startsByBlock: Map<Block, Block>;
+
+  constructor(
+    private readonly header: Block,
+    private readonly dominance: DominatorTree,
+  ) {
+    this.startsByBlock = new Map([header, ...header.getSuccessors()].map((start) => [start, start]));
+  }
+
+  /** Adds the arm that holds `block`. */
+  addBlock(block: Block): void {
+    const path: Block[] = [];
+    let current: Block | undefined = block;
+    for (; current && !this.startsByBlock.has(current); current = this.dominance.getImmediateDominator(current))
+      path.push(current);
+    const start = current ? this.startsByBlock.get(current)! : this.header;
+    for (const visited of path) this.startsByBlock.set(visited, start);
+    this.starts.add(start);
+  }
+}
+
+/** Returns the workgroup barriers inside a branch of `graph` that may be divergent and has barriers in several arms. */
+function findSitesInDivergentArms(graph: SyncGraph, table: SiteTable, analyses: AnalysisProvider): Site[] {
   const target = graph.entryPoint.function;
-  const sitesByArm = new Map<Construct, Map<Block, Site[]>>();
-  for (const node of graph.nodes) {
-    const site = node.point?.position === 'existing' ? table.getSite(node) : undefined;
-    if (!site?.isWorkgroupBarrier) continue;
-    const { block } = node.point!;
-    for (
-      let construct = analyses.get('structure', target).getConstruct(block);
-      construct.parent;
-      construct = construct.parent
-    ) {
+  const structure = analyses.get('structure', target);
+  const nodes = graph.nodes.filter(
+    (node) => node.point?.position === 'existing' && table.getSite(node).isWorkgroupBarrier,
+  );
+  const armsByConstruct = new Map<Construct, OccupiedArms>();
+  for (const node of nodes) {
+    let { block } = node.point!;
+    for (let construct = structure.getConstruct(block); construct.parent; construct = construct.parent) {
       if (construct.kind === 'loop') continue;
-      const { header } = construct;
-      const arm =
-        header.getSuccessors().find((start) => analyses.get('dominance', target).dominates(start, block)) ?? header;
-      const arms = sitesByArm.get(construct) ?? new Map<Block, Site[]>();
-      const sites = arms.get(arm) ?? [];
-      sites.push(site);
-      sitesByArm.set(construct, arms.set(arm, sites));
+      const visitedArms = armsByConstruct.get(construct);
+      const arms = visitedArms ?? new OccupiedArms(construct.header, analyses.get('dominance', target));
+      arms.addBlock(block);
+      // The first barrier of a construct has marked all the arms around it.
+      if (visitedArms) break;
+      armsByConstruct.set(construct, arms);
+      block = construct.header;
     }
   }
-  return sitesByArm;
+  const affected = new Set<Construct | undefined>();
+  for (const construct of structure.constructs) {
+    const hasSeveralArms = (armsByConstruct.get(construct)?.starts.size ?? 0) > 1;
+    if (
+      affected.has(construct.parent) ||
+      (hasSeveralArms && analyses.get(workgroupDivergenceAnalysis).isBranchDivergent(construct.header))
+    )
+      affected.add(construct);
+  }
+  return nodes
+    .filter(({ point }) => affected.has(structure.getConstruct(point!.block)))
+    .map((node) => table.getSite(node));
 }
 
 /**
@@ -52,11 +82,8 @@ export function findDivergentSites(
     if (!isUniform) found.set(site, 'the control flow around the loop may be divergent');
   }
   // On real GPUs a barrier in one arm of a divergent branch meets one in the other arm, although no path joins them.
-  for (const [{ header }, arms] of graphs.flatMap((graph) => [...groupByArm(graph, table, analyses)])) {
-    const sites = [...arms.values()].flat().filter(({ isFixed }) => !isFixed);
-    if (arms.size < 2 || sites.length === 0 || !analyses.get(workgroupDivergenceAnalysis).isBranchDivergent(header))
-      continue;
-    for (const site of sites) found.set(site, 'it is in one arm of a branch that may be divergent');
+  for (const site of graphs.flatMap((graph) => findSitesInDivergentArms(graph, table, analyses))) {
+    if (!site.isFixed) found.set(site, 'it is in one arm of a branch that may be divergent');
   }
   return [...found.keys()].some(({ isChanged }) => isChanged) ? found : new Map();
 }

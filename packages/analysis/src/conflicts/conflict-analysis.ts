@@ -35,6 +35,22 @@ export class ConflictAnalysis {
     return this.indices.getFootprint(covered, event.instruction.block!);
   });
 
+  /** Equal accesses in different blocks share a key where they can, so that each pair is solved once. */
+  private readonly getKey = memoize((footprint: Footprint): string => {
+    const { offset, size, block, active } = footprint;
+    const context = this.indices.isBoundedPerBlock(footprint) ? block : active;
+    return `${offset?.termsId}+${offset?.constant}:${size}@${this.getObjectId(context)}`;
+  });
+
+  /** Returns a string that is equal for events with the same conflicts. */
+  readonly getEventKey = memoize((event: SharedEvent): string => {
+    if (!event.isPrecise) return `${this.getObjectId(event)}`;
+    const footprint = this.getFootprint(event);
+    const isClamped = this.isWgsl && !this.isInBounds(event);
+    const blockId = this.indices.isFeasibilityPerBlock ? footprint.block.label.id : 0;
+    return `${event.path!.root.id} ${event.isWrite} ${isClamped} ${blockId} ${this.getKey(footprint)}`;
+  });
+
   private readonly isInBounds = memoize(({ path, instruction }: SharedEvent) =>
     this.indices.isInBounds(path!, instruction.block!),
   );
@@ -73,13 +89,6 @@ export class ConflictAnalysis {
     return this.overlaps.get(key)!;
   }
 
-  /** Returns a string that is equal for events with the same conflicts. */
-  getEventKey(event: SharedEvent): string {
-    if (!event.isPrecise) return `${this.getObjectId(event)}`;
-    const isClamped = this.isWgsl && !this.isInBounds(event);
-    return `${event.path!.root.id} ${event.isWrite} ${isClamped} ${this.getKey(this.getFootprint(event))}`;
-  }
-
   private get indices(): IndexAnalysis {
     return (this.lazyIndices ??= new IndexAnalysis(this.entryPoint, this.analyses));
   }
@@ -87,10 +96,6 @@ export class ConflictAnalysis {
   private isDivergent({ instruction }: SharedEvent): boolean {
     const isBranch = instruction.definition.isTerminator;
     return !isBranch || this.analyses.get(subgroupDivergenceAnalysis).isBranchDivergent(instruction.block!);
-  }
-
-  private getKey({ offset, size, block }: Footprint): string {
-    return `${offset?.termsId}+${offset?.constant}:${size}@${block.label.id}`;
   }
 
   private getObjectId(object: object): number {

@@ -5,6 +5,7 @@ import {
   type EntryPoint,
   getElementType,
   getPointeeType,
+  type StructureTree,
 } from '@fenceline/ir';
 import type { AccessPath } from '../alias/access-path.ts';
 import { DECORATED_LAYOUT, getExplicitLayout } from '../alias/layout.ts';
@@ -12,7 +13,7 @@ import type { LinearForm } from '../alias/linear-forms.ts';
 import { getBlockType } from '../alias/roots.ts';
 import { workgroupDivergenceAnalysis } from '../divergence/index.ts';
 import { memoize } from '../evaluation/scalar.ts';
-import { type Atom, getTableRange, PHASE_COUNT, type Range } from './atoms.ts';
+import { type Atom, getTableRange, isUnbounded, PHASE_COUNT, type Range } from './atoms.ts';
 import { type Congruence, type FreeTerm, type InvocationColumn, maySolve } from './congruence.ts';
 import { type ActiveInvocations, Guards } from './guards.ts';
 import { IndexForms } from './index-forms.ts';
@@ -42,6 +43,8 @@ export interface Footprint {
 export class IndexAnalysis {
   private readonly forms: IndexForms;
   private readonly guards: Guards;
+  private readonly structure: StructureTree;
+  private hasSingleIterationLoop: boolean | undefined = undefined;
   private readonly packedLayout = createPackedLayout();
 
   private readonly getBoundedFootprint = memoize((footprint: Footprint): Footprint => {
@@ -51,7 +54,7 @@ export class IndexAnalysis {
 
   constructor(entryPoint: EntryPoint, analyses: AnalysisProvider) {
     const target = entryPoint.function;
-    const structure = analyses.get('structure', target);
+    const structure = (this.structure = analyses.get('structure', target));
     this.forms = new IndexForms(new Workgroup(entryPoint), structure, {
       getDivergence: () => analyses.get(workgroupDivergenceAnalysis),
       getCounterLimit: (loop) => this.guards.getCounterLimit(loop),
@@ -94,6 +97,19 @@ export class IndexAnalysis {
   /** Whether `later` can execute after the loops of `distance` have started a new iteration. */
   isFeasible(later: Footprint, { loop }: IterationDistance): boolean {
     return !loop || this.guards.getCounterLimit(loop, later.block) >= 1;
+  }
+
+  /** Whether {@link isFeasible} can differ between two blocks, which takes a loop that may end in its first iteration. */
+  get isFeasibilityPerBlock(): boolean {
+    return (this.hasSingleIterationLoop ??= this.structure.constructs.some(
+      (construct) => construct.kind === 'loop' && this.guards.getCounterLimit(construct) === 1,
+    ));
+  }
+
+  /** Whether the guards of the block of `footprint` can bound its offset, beyond selecting the active invocations. */
+  isBoundedPerBlock({ offset }: Footprint): boolean {
+    const isBoundable = (atom: Atom): boolean => atom.countedLoop !== undefined || isUnbounded(atom);
+    return offset?.terms.some(([number]) => isBoundable(this.forms.getAtom(number))) ?? false;
   }
 
   /** Whether two different invocations can execute `earlier` and `later`. */

@@ -1,5 +1,11 @@
 import { resolve } from 'node:path';
-import { InputError, type SpecializationValues, specializeModule } from '@fenceline/ir';
+import {
+  InputError,
+  isInputError,
+  requireValidModule,
+  type SpecializationValues,
+  specializeModule,
+} from '@fenceline/ir';
 import type { FileCommand, FileReport } from '../commands/command.ts';
 import { resolveConfigPath } from '../config-file.ts';
 import { convertError, type FileDiagnostic } from '../diagnostics.ts';
@@ -17,6 +23,8 @@ export class ReportedError extends Error {}
 export class FileJob<Options extends object = object> {
   private readonly diagnostics: FileDiagnostic[] = [];
   private log = '';
+  /** Whether a SPIR-V or `.fir` module was loaded. The front ends of the source languages validate their input. */
+  private hasUnvalidatedModule = false;
   private bytes: Uint8Array | undefined;
   private standardOutput: Uint8Array | string | undefined;
   /** The keys of `specValues` that name a constant of the loaded shader. */
@@ -62,6 +70,7 @@ export class FileJob<Options extends object = object> {
   async loadShader(): Promise<Shader> {
     const format = await FORMATS[this.getFormatName()].load();
     const shader = await format.read(this);
+    this.hasUnvalidatedModule = ['spirv', 'fir'].includes(this.getFormatName());
     const { specValues } = this;
     const unusedKeys = shader.unusedSpecKeys ?? specializeModule(shader.module, specValues);
     this.matchedSpecKeys = Object.keys(specValues).filter((key) => !unusedKeys.includes(key));
@@ -117,6 +126,20 @@ export class FileJob<Options extends object = object> {
     this.log += text;
   }
 
+  /**
+   * Returns the validator's error for the input if that explains `error`, the failure of a pass or an internal error.
+   * The input is read again, because the passes may have changed its module.
+   */
+  async findInputFault(error: unknown): Promise<InputError | undefined> {
+    if (isInputError(error) || !this.hasUnvalidatedModule) return undefined;
+    try {
+      requireValidModule((await this.loadShader()).module);
+    } catch (fault) {
+      if (isInputError(fault)) return fault;
+    }
+    return undefined;
+  }
+
   /** Runs `command`. Whatever it throws becomes a diagnostic, so that one bad file does not stop the others. */
   async run<Result extends object>(command: FileCommand<Options, Result>): Promise<Omit<FileReport<Result>, 'input'>> {
     let result: Result | undefined;
@@ -124,7 +147,7 @@ export class FileJob<Options extends object = object> {
       if (this.input.error) throw new InputError(this.input.error);
       result = await command.processFile(this);
     } catch (error) {
-      if (!(error instanceof ReportedError)) this.report(convertError(error));
+      if (!(error instanceof ReportedError)) this.report(convertError((await this.findInputFault(error)) ?? error));
     }
     const { diagnostics, log, standardOutput, matchedSpecKeys } = this;
     return { result, diagnostics, log, standardOutput, matchedSpecKeys };

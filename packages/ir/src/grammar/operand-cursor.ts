@@ -1,3 +1,4 @@
+import { InputError } from '../errors.ts';
 import type { Instruction, Operand } from '../module/instruction.ts';
 import { findOpcodeByName, type OpcodeDefinition } from './opcodes.ts';
 import { getOperandKind, type OperandKind } from './operand-kinds.ts';
@@ -96,6 +97,9 @@ export class OperandCursor {
       }
     } else if (kind.category === 'opcode') {
       const definition = findOpcodeByName(String(operand));
+      if (definition?.layout.some(({ category }) => category === 'dependent' || category === 'opcode')) {
+        throw new InputError(`${definition.name} is not an operation on specialisation constants`);
+      }
       this.isOpaque = definition === undefined;
       this.layout = definition?.layout ?? [];
       this.layoutIndex = 0;

@@ -1,5 +1,6 @@
 import type { Decoration, StorageClass } from '../grammar/grammar.generated.ts';
 import type { Instruction } from '../module/instruction.ts';
+import type { ShaderModule } from '../module/module.ts';
 import { getElementType, getPointeeType, getStorageClass } from '../module/types.ts';
 import type { MemoryMode } from './model.ts';
 
@@ -46,11 +47,51 @@ function getBase(value: Instruction): Instruction | undefined {
   }
 }
 
+/** A walk along a chain of derived pointers is cached only beyond this length, which real shaders stay under. */
+const MAX_UNCACHED_CHAIN_LENGTH = 16;
+
+/** The results of long walks by the decoration sought, valid while the module's mutation count stays the same. */
+const walkCaches = new WeakMap<
+  ShaderModule,
+  { mutationCount: number; ends: Map<unknown, Map<Instruction, Instruction>> }
+>();
+
+function getWalkCache(module: ShaderModule, decoration: Decoration | undefined): Map<Instruction, Instruction> {
+  const { mutationCount } = module;
+  let cache = walkCaches.get(module);
+  if (cache?.mutationCount !== mutationCount) walkCaches.set(module, (cache = { mutationCount, ends: new Map() }));
+  if (!cache.ends.has(decoration)) cache.ends.set(decoration, new Map());
+  return cache.ends.get(decoration)!;
+}
+
+function isLocal(pointer: Instruction): boolean {
+  const storageClass = getStorageClass(pointer);
+  return storageClass === 'Function' || storageClass === 'Private';
+}
+
+function appliesDecoration(value: Instruction, decoration: Decoration): boolean {
+  return value.hasDecoration(decoration) || (!isLocal(value) && selectsDecoratedMember(value, decoration));
+}
+
+/** Returns the first value on the way from `pointer` to its root that applies `decoration`, or else the root. */
+function walkToRoot(pointer: Instruction, decoration: Decoration | undefined): Instruction {
+  let current = pointer;
+  let cache: Map<Instruction, Instruction> | undefined;
+  for (let length = 0; !decoration || !appliesDecoration(current, decoration); length++) {
+    if (length === MAX_UNCACHED_CHAIN_LENGTH && pointer.parent) cache = getWalkCache(pointer.parent.module, decoration);
+    const end = cache?.get(current);
+    const next = end ?? getBase(current);
+    if (next) current = next;
+    if (end || !next) break;
+  }
+  for (let value = pointer; cache && value !== current && !cache.has(value); value = getBase(value)!)
+    cache.set(value, current);
+  return current;
+}
+
 /** Follows access chains, copies and loads of image handles back to a variable, a parameter or a computed pointer. */
 export function getPointerRoot(pointer: Instruction): Instruction {
-  let root = pointer;
-  for (let base = getBase(root); base; base = getBase(root)) root = base;
-  return root;
+  return walkToRoot(pointer, undefined);
 }
 
 /** Returns the kind of memory that the value `pointer` points into. */
@@ -93,13 +134,9 @@ function containsDecoratedMember(type: Instruction | undefined, decoration: Deco
 /** Whether any memory that `pointer` (or an image value) covers may have `decoration`, such as `Coherent`. */
 export function mayHaveMemoryDecoration(pointer: Instruction, decoration: Decoration): boolean {
   const storageClass = getStorageClass(pointer);
-  const isLocal = storageClass === 'Function' || storageClass === 'Private';
-  let root = pointer;
-  for (let current: Instruction | undefined = pointer; current; current = getBase(current)) {
-    if (current.hasDecoration(decoration) || (!isLocal && selectsDecoratedMember(current, decoration))) return true;
-    root = current;
-  }
-  if (isLocal) return false;
+  const root = walkToRoot(pointer, decoration);
+  if (appliesDecoration(root, decoration)) return true;
+  if (isLocal(pointer)) return false;
   if (containsDecoratedMember(getPointeeType(pointer), decoration)) return true;
   if (root.opcode === 'Variable' || storageClass === 'PhysicalStorageBuffer') return false;
   // A parameter or a selected pointer may stand for any variable.

@@ -1,3 +1,4 @@
+import { type Construct, StructureTree } from '../analyses/structure.ts';
 import { InputError, type SourceLocation } from '../errors.ts';
 import { type OpcodeDefinition, UNKNOWN_DEFINITION } from '../grammar/opcodes.ts';
 import { attachAnnotation, isAnnotation } from './annotations.ts';
@@ -9,9 +10,13 @@ import type { InstructionList } from './instruction-list.ts';
 import { getSectionName, SECTION_NAMES, type SectionName } from './layout.ts';
 import type { ShaderModule } from './module.ts';
 import { checkReferences } from './references.ts';
+import { TypeChecker } from './type-checker.ts';
 
 /** The highest id bound that a module may have: SPIR-V's universal limit. */
 export const MAX_ID_BOUND = 0x3fffff;
+
+/** The deepest nesting of ifs, switches and loops: four times SPIR-V's universal limit. */
+const MAX_CONSTRUCT_DEPTH = 4095;
 
 const NO_OPERANDS: readonly Operand[] = [];
 const NO_TARGETS: readonly Instruction[] = [];
@@ -27,9 +32,14 @@ export class ModuleAssembler {
   /** The instructions with an operand that was defined later, with their positions. */
   private readonly forwardUsers: { user: Instruction; position: number; targets: readonly Instruction[] }[] = [];
   private forwardTargets: Instruction[] | undefined = undefined;
+  private readonly typeChecker = new TypeChecker();
   private sectionName: SectionName = 'capabilities';
   private section: InstructionList;
   private function: ShaderFunction | undefined = undefined;
+  /** The number of merge instructions in the current function. */
+  private constructCount = 0;
+  /** The functions with enough constructs to exceed the nesting limit, each with the position of its end. */
+  private readonly largeFunctions = new Map<ShaderFunction, number>();
   private block: Block | undefined = undefined;
   private debugRecords: Instruction[] | undefined = undefined;
   private location: SourceLocation | undefined = undefined;
@@ -92,6 +102,10 @@ export class ModuleAssembler {
       this.position = endPosition;
     }
     if (!module.sections.memoryModel.first) throw new InputError('the module has no MemoryModel instruction');
+    for (const [target, position] of this.largeFunctions) {
+      this.position = position;
+      checkConstructDepth(target);
+    }
     module.trailingDebugRecords = this.debugRecords ?? [];
     return module;
   }
@@ -152,6 +166,7 @@ export class ModuleAssembler {
     const { module } = this;
     if (instruction.opcode === 'Function') {
       this.function = module.addFunction(instruction);
+      this.constructCount = 0;
       return;
     }
     const { category } = instruction.definition;
@@ -163,6 +178,7 @@ export class ModuleAssembler {
     ) {
       throw new InputError(`${instruction.opcode} is outside any function`);
     }
+    if (category === 'Type-Declaration') this.typeChecker.checkDeclaration(instruction);
     const sectionName = getSectionName(instruction);
     if (sectionName !== this.sectionName) this.enterSection(sectionName, instruction);
     this.section.insert(instruction);
@@ -191,6 +207,7 @@ export class ModuleAssembler {
       this.block = opcode === 'Label' ? current.createBlock(current.lastBlock, instruction) : undefined;
       if (opcode === 'FunctionEnd') {
         current.end = instruction;
+        if (this.constructCount > MAX_CONSTRUCT_DEPTH) this.largeFunctions.set(current, this.position);
         this.function = undefined;
       }
     } else if (block === undefined) {
@@ -203,11 +220,23 @@ export class ModuleAssembler {
       throw new InputError(`${block.merge.opcode} must be followed by a terminator, not by ${opcode}`);
     } else if (opcode === 'SelectionMerge' || opcode === 'LoopMerge') {
       block.setMerge(instruction);
+      this.constructCount++;
     } else if (isModuleLevel(definition)) {
       throw new InputError(`${opcode} cannot appear inside a block`);
     } else {
       block.insert(instruction);
     }
+  }
+}
+
+function checkConstructDepth(target: ShaderFunction): void {
+  const depths = new Map<Construct | undefined, number>();
+  for (const construct of new StructureTree(target).constructs) {
+    const depth = 1 + (depths.get(construct.parent) ?? 0);
+    if (depth > MAX_CONSTRUCT_DEPTH) {
+      throw new InputError(`the nesting of control flow in ${target.name} exceeds the limit of ${MAX_CONSTRUCT_DEPTH}`);
+    }
+    depths.set(construct, depth);
   }
 }
 

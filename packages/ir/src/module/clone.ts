@@ -77,20 +77,48 @@ export function cloneInstruction(original: Instruction, mapValue?: (value: Instr
   return copy;
 }
 
-/** Returns an independent copy of `module` with the same ids. Without its debug records, it still has locations. */
-export function cloneModule(
+/** Returns an empty module with the header of `module`, and a cloner that keeps ids. */
+function startModuleCopy(
   module: ShaderModule,
+  includeDebugRecords: boolean,
   observe?: CloneObserver,
-  options = { includeDebugRecords: true },
-): ShaderModule {
+): { copy: ShaderModule; cloner: Cloner } {
   const { version, generator, schema, isBigEndian, idBound, sourceLanguage, hasUnknownInstructions } = module;
   const header = { version, generator, schema, isBigEndian, idBound, sourceLanguage, hasUnknownInstructions };
   const copy = Object.assign(new ShaderModule(), header);
   const values = new Array<Instruction | undefined>(idBound);
   const mapValue = ({ id, operands }: Instruction): Instruction =>
     (values[id] ??= new Instruction(UNKNOWN_DEFINITION, id, undefined, operands));
-  const cloner = new Cloner(mapValue, options.includeDebugRecords, observe);
+  return { copy, cloner: new Cloner(mapValue, includeDebugRecords, observe) };
+}
 
+/**
+ * Returns a copy of the part of `module` that `parts` lists in layout order: instructions outside functions, and the
+ * declarations of functions. They must include all that they refer to. The copy has no debug records.
+ */
+export function cloneModuleParts(module: ShaderModule, parts: readonly Instruction[]): ShaderModule {
+  const { copy, cloner } = startModuleCopy(module, false);
+  const sections = new Map(SECTION_NAMES.map((name) => [module.sections[name], copy.sections[name]]));
+  for (const part of parts) {
+    const section = sections.get(part.parent!);
+    if (!section) {
+      cloner.cloneFunction(part.function!, copy);
+      continue;
+    }
+    const instruction = cloner.cloneInstruction(part, section);
+    section.insert(instruction);
+    if (isAnnotation(instruction)) attachAnnotation(instruction);
+  }
+  return copy;
+}
+
+/** Returns an independent copy of `module` with the same ids. Without its debug records, it still has locations. */
+export function cloneModule(
+  module: ShaderModule,
+  observe?: CloneObserver,
+  options = { includeDebugRecords: true },
+): ShaderModule {
+  const { copy, cloner } = startModuleCopy(module, options.includeDebugRecords, observe);
   for (const name of SECTION_NAMES) {
     cloner.cloneList(module.sections[name], copy.sections[name]);
     copy.sections[name].forEach((instruction) => {

@@ -1,12 +1,16 @@
 import { InputError } from '../errors.ts';
 import { isAnnotation } from './annotations.ts';
+import { isLineRecord } from './debug-records.ts';
 import type { Instruction } from './instruction.ts';
 import type { ShaderModule } from './module.ts';
 
 /** Whether SPIR-V lets `user` name `target` before its definition. The rule keeps walks over operands acyclic. */
 function allowsForwardReference(user: Instruction, target: Instruction): boolean {
   if (target.opcode === 'Label' || target.opcode === 'Function') return true;
-  if (user.opcode === 'Phi' || user.opcode === 'TypeForwardPointer' || user.isDebug || isAnnotation(user)) return true;
+  if (user.opcode === 'Phi' || user.opcode === 'TypeForwardPointer' || isAnnotation(user)) return true;
+  // Debug information describes variables and recursive types ahead, but its own operands are decoded when it is read.
+  if (user.isDebug)
+    return !isLineRecord(user) && !/^(Type-Declaration|Constant-Creation)$/.test(target.definition.category);
   const { category } = user.definition;
   if (category === 'Mode-Setting' || category === 'Debug') return true;
   const isDeclaration = category === 'Type-Declaration' && user !== target;

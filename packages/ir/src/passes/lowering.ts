@@ -1,7 +1,6 @@
-import { CallGraph } from '../analyses/call-graph.ts';
 import { InputError, isInputError, type SourceLocation } from '../errors.ts';
-import { cloneModule } from '../module/clone.ts';
 import type { Stage } from '../module/entry-point.ts';
+import { createEntryPointExtractor } from '../module/extract-entry-point.ts';
 import type { Instruction } from '../module/instruction.ts';
 import type { ShaderModule } from '../module/module.ts';
 import type { Backend, BackendOptions } from './backend.ts';
@@ -83,22 +82,6 @@ function callBackend<Result>({ name }: Backend, callback: () => Result): Result 
   }
 }
 
-/** Returns a copy of `original` without the other entry points and the functions that only they reach. */
-function extractEntryPoint(original: ShaderModule, entryPointIndex: number): ShaderModule {
-  const module = cloneModule(original);
-  const { entryPoints } = module;
-  if (entryPoints.length === 1) return module;
-  const kept = entryPoints[entryPointIndex]!;
-  for (const entryPoint of entryPoints) if (entryPoint !== kept) entryPoint.instruction.remove();
-  module.sections.executionModes.forEach((mode) => {
-    if (mode.operands[0] !== kept.function.declaration) mode.remove();
-  });
-  if (module.hasUnknownInstructions) return module;
-  const reachable = new Set(new CallGraph(module).getReachableFunctions(kept.function));
-  for (const shaderFunction of [...module.functions]) if (!reachable.has(shaderFunction)) shaderFunction.remove();
-  return module;
-}
-
 /** Runs the backend of `resolved` on a copy of each entry point of `original`. */
 export function lowerModule(
   original: ShaderModule,
@@ -107,8 +90,9 @@ export function lowerModule(
   registry: Registry,
 ): LoweredEntryPoint[] {
   if (original.entryPoints.length === 0) throw new InputError('the module has no entry point to lower');
+  const extractEntryPoint = createEntryPointExtractor(original);
   return original.entryPoints.map(({ name, stage }, entryPointIndex) => {
-    const module = extractEntryPoint(original, entryPointIndex);
+    const module = extractEntryPoint(entryPointIndex);
     const run = new PipelineRun(module, registry, options);
     const result = run.execute(schedule);
 

@@ -1,6 +1,7 @@
 import { InputError } from '../errors.ts';
 import type { IntrinsicDefinition } from '../memory/intrinsics.ts';
 import type { ShaderModule } from '../module/module.ts';
+import { runWithDeferredValidation } from '../validation/invalid-input.ts';
 import type { Target } from './backend.ts';
 import {
   type LoweredEntryPoint,
@@ -102,7 +103,8 @@ export class PassManager {
 
   /** Lowers each entry point of `module` for the target `targetName`. `module` stays as it is. */
   lower(module: ShaderModule, targetName: string, options: LowerOptions = {}): LoweredEntryPoint[] {
-    return lowerModule(module, this.resolveTarget(targetName, options), options, this.registry);
+    const resolved = this.resolveTarget(targetName, options);
+    return runWithDeferredValidation(module, () => lowerModule(module, resolved, options, this.registry));
   }
 }
 

@@ -4,6 +4,7 @@ import { Builder } from '../builder.ts';
 import { InputError, isInputError } from '../errors.ts';
 import type { ShaderModule } from '../module/module.ts';
 import { printModule } from '../text/printer.ts';
+import { runWithDeferredValidation } from '../validation/invalid-input.ts';
 import { validateModule } from '../validation/validator.ts';
 import { type Diagnostic, PassError, type PassOutputs } from './pass.ts';
 import type { Registry } from './registry.ts';
@@ -82,7 +83,7 @@ export class PipelineRun {
   execute(schedule: Schedule): RunResult {
     const [problem] = this.options.verify ? validateModule(this.module) : [];
     if (problem) throw new InputError(`the input is not valid: ${problem.message}`);
-    const madeProgress = this.runSteps(schedule);
+    const madeProgress = runWithDeferredValidation(this.module, () => this.runSteps(schedule));
     const [passName] = this.skippedPassNames;
     if (passName !== undefined) {
       const message = `the module has instructions that the grammar lacks, so these passes did not run: ${[...this.skippedPassNames].join(', ')}`;

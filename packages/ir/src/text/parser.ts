@@ -168,13 +168,17 @@ class ModuleParser {
     const returnType = this.parseValue(reader.readToken('a return type'));
     // The return type stands in for the function type until the parameters are known.
     const operands: Operand[] = [0, returnType];
+    let hasFunctionType = false;
     reader.readFields({
       control: (text) => (operands[0] = parseMask(getOperandKind('FunctionControl'), text)),
-      type: (text) => (operands[1] = this.parseValue(text)),
+      type: (text) => {
+        operands[1] = this.parseValue(text);
+        hasFunctionType = true;
+      },
     });
     reader.expectToken('{');
     const declaration = this.append(getOpcodeDefinition('Function'), result, returnType, operands);
-    if (operands[1] === returnType) this.untypedFunctions.push(declaration);
+    if (!hasFunctionType) this.untypedFunctions.push(declaration);
     return declaration;
   }
 

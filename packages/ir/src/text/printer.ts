@@ -2,6 +2,7 @@ import type { SourceLocation } from '../errors.ts';
 import { OperandCursor } from '../grammar/operand-cursor.ts';
 import { getOperandKind, type OperandKind } from '../grammar/operand-kinds.ts';
 import { formatBarrier } from '../memory/model.ts';
+import { isAnnotation } from '../module/annotations.ts';
 import { isLineRecord } from '../module/debug-records.ts';
 import type { ShaderFunction } from '../module/function.ts';
 import type { Instruction, Operand } from '../module/instruction.ts';
@@ -90,7 +91,9 @@ export class InstructionFormatter {
   private formatOperands(instruction: Instruction): string[] {
     const { definition, operands, parent } = instruction;
     // A spelling declares what is missing, so one that precedes its declaration would declare a duplicate.
-    const mayPrecedeDeclaration = parent?.function === undefined && parent !== parent?.module.sections.globals;
+    const isOutOfSection = definition.category === 'Debug' || isAnnotation(instruction);
+    const mayPrecedeDeclaration =
+      isOutOfSection || (parent?.function === undefined && parent !== parent?.module.sections.globals);
     const usesIds = (mayPrecedeDeclaration && !this.options.normalize) || definition.name === 'TypeForwardPointer';
     this.cursor.reset(definition, operands);
     return operands.map((operand: Operand) => {
