@@ -34,10 +34,14 @@ function measureChecks(inputs: readonly Uint8Array[]): { median: number; results
 async function compareWithPeer(): Promise<Comparison[]> {
   const { detectRaces } = await importWgslReflect();
   const cases = listWgslCases().map((input) => ({ ...input, buffers: createCaseDispatch(input.source).buffers }));
-  const runPeer = ({ source, buffers }: (typeof cases)[number]): boolean => {
+  const runPeer = ({ source, buffers }: (typeof cases)[number]): boolean | undefined => {
     const bindGroup = Object.fromEntries(buffers.map(({ data }, binding) => [binding, data.slice().buffer]));
-    const { races, errors } = detectRaces(source, 'main', [2, 1, 1], { 0: bindGroup });
-    return races.length + errors.length > 0;
+    try {
+      const { races, errors } = detectRaces(source, 'main', [2, 1, 1], { 0: bindGroup });
+      return races.length + errors.length > 0;
+    } catch {
+      return undefined;
+    }
   };
   const runOwn = ({ source }: ShaderCase): boolean => checkWgsl(source).findings.length > 0;
   const compare = (
@@ -62,7 +66,7 @@ async function compareWithPeer(): Promise<Comparison[]> {
       `Clean WGSL cases passed, of ${clean.length}`,
       'cases',
       true,
-      (run) => clean.filter((input) => !run(input)).length,
+      (run) => clean.filter((input) => run(input) === false).length,
     ),
   ];
 }
@@ -72,7 +76,7 @@ const suite: Suite = {
   method:
     'Times are the CPU time of a whole check on one thread, from the binary or the text to the verdict, with the ' +
     'compiler threads of V8 included. A check runs as many dispatches as it needs; `detectRaces` runs one of the same size. ' +
-    'A race or an error of `detectRaces` counts as a report, whatever its kind. The labels of the cases are model-labelled.',
+    'A race or an error of `detectRaces` counts as a report, whatever its kind, and an exception as a wrong answer. The labels of the cases are model-labelled.',
   async run({ sampleInputs }) {
     const cases = measureChecks(listGlslCases().map((input) => input.readBytes()));
     const corpus = measureChecks(sampleInputs(listCorpus()).map((kernel) => kernel.readBytes()));
