@@ -13,8 +13,13 @@ function isGroupApplication(annotation: Instruction): boolean {
 
 /** Lists `annotation` on each of its targets. */
 export function attachAnnotation(annotation: Instruction): void {
-  const targets = isGroupApplication(annotation) ? annotation.getIdOperands(1) : [annotation.getOperand(0)];
-  for (const target of targets) (target.annotations ??= []).push(annotation);
+  if (!isGroupApplication(annotation)) return addAnnotation(annotation.getOperand(0), annotation);
+  for (const target of annotation.getIdOperands(1)) addAnnotation(target, annotation);
+}
+
+function addAnnotation(target: Instruction, annotation: Instruction): void {
+  if (target.annotations === undefined) target.annotations = [annotation];
+  else target.annotations.push(annotation);
 }
 
 /** Removes the annotations of `instruction`; or, if it is an annotation, takes it off its target's list. */
