@@ -35,8 +35,8 @@ export class Subject {
   readonly usesSubgroups: boolean;
   readonly subgroupSizes: readonly number[];
   readonly assumptions: string[] = [];
-  /** Whether the shader can tell its workgroup from the others. */
-  readonly readsWorkgroupId: boolean;
+  /** The axes along which the shader tells its workgroup from the others. */
+  readonly workgroupAxes: readonly number[];
 
   constructor(
     entryPoint: EntryPoint,
@@ -60,8 +60,8 @@ export class Subject {
     const { dependences } = this.shader;
     const roots = [...this.conditions, ...this.accesses.flatMap((access) => dependences.getAddressOperands(access))];
     this.sources = dependences.getSources(roots);
-    const axis = this.findWorkgroupAxis();
-    this.readsWorkgroupId = axis !== undefined;
+    this.workgroupAxes = this.findWorkgroupAxes();
+    const [axis] = this.workgroupAxes;
     const count = [0, 1, 2].map((index) => (index === (axis ?? 0) ? DEFAULT_WORKGROUP_COUNT : 1)) as unknown as Triple;
     this.factory = new GuessFactory(this.shader, this.inputs, options, options.workgroupCount ?? count);
     this.influences = this.resolveSources(this.sources);
@@ -129,15 +129,14 @@ export class Subject {
     }
   }
 
-  /** Returns the first axis along which the shader tells workgroups apart. */
-  private findWorkgroupAxis(): number | undefined {
+  private findWorkgroupAxes(): number[] {
     const axes = this.sources.flatMap((source) => {
       if (!['WorkgroupId', 'GlobalInvocationId', 'PrimitiveId'].includes(getBuiltIn(source) as string)) return [];
       const pointer = source.getOperand(0);
       if (pointer.opcode !== 'Variable') return [pointer.getOperand(1).asInteger() ?? 0];
       return source.getUsers().map((user) => (user.opcode === 'CompositeExtract' ? user.getLiteral(1) : 0));
     });
-    return [0, 1, 2].find((axis) => axes.includes(axis));
+    return [0, 1, 2].filter((axis) => axes.includes(axis));
   }
 
   private dependsOnSubgroups(): boolean {

@@ -192,8 +192,12 @@ export class Triage {
       ...this.listGuessedConstants(violation, run),
     ];
     const isCountGuessed =
-      isRemote(violation) && !subject.options.workgroupCount && (isRealDispatch || !subject.readsWorkgroupId);
+      isRemote(violation) && !subject.options.workgroupCount && (isRealDispatch || subject.workgroupAxes.length === 0);
     if (isCountGuessed) guesses.push('more than one workgroup is dispatched');
+    // A shader that numbers its outputs along several axes may expect only one workgroup along the first.
+    const isShapeGuessed = !subject.options.workgroupCount && subject.workgroupAxes.length > 1;
+    if (isShapeGuessed && isRemote(violation) && violation.participants.every(({ action }) => action === 'write'))
+      guesses.push(`${subject.factory.workgroupCount.join('x')} workgroups are dispatched`);
     if (violation.kind === 'atomic-order') guesses.push('the order of the two atomics matters');
     const isHarmless =
       violation.kind === 'out-of-bounds' &&

@@ -45,6 +45,8 @@ test.each([
   ['suspect', 'dst[src[g.x]] = 1u;', {}],
   ['bug', 'dst[g.x * params.stride] = 1u;', { parameters: { stride: 0 } }],
   ['suspect', 'dst[t] = 1u;', {}],
+  ['suspect', 'if (t == 0u) { dst[g.y + g.x / 128u] = 1u; }', {}],
+  ['bug', 'if (t == 0u) { dst[g.x / 128u] = 1u; }', {}],
   ['bug', 'if (params.count == 77u) { tile[t] = 1u; dst[g.x] = tile[0]; }', {}],
   ['unknown', 'if (params.count * params.count == 7u) { workgroupBarrier(); }', {}],
   ['unknown', 'while (t < 100u) {}', { timeout: 50 }],
