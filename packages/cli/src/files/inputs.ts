@@ -84,7 +84,9 @@ async function dropFilesWithoutShaders(inputs: Input[]): Promise<Input[]> {
     isHostFileName(file) && baseDirectory === undefined && !contents && !error;
   if (inputs.length < 2 || !inputs.some(isNamedHostFile)) return inputs;
   const { hasEmbeddedShaders } = await import('../embedded/search.ts');
-  const kept = inputs.filter((input) => !isNamedHostFile(input) || hasEmbeddedShaders(input.file));
+  const kept = inputs.filter(
+    (input) => !isNamedHostFile(input) || hasEmbeddedShaders(input.file, { isNamedByUser: true }),
+  );
   return kept.length > 0 ? kept : inputs;
 }
 
