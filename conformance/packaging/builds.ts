@@ -40,15 +40,23 @@ export function describeBuilds(getProject) {
         'reverse.wgsl': RACING_WGSL,
       });
       const build = () => runCommand(directory, process.execPath, [join(vite, 'bin/vite.js'), 'build']);
-      const importInBrowser = () => {
+      const fixWhileServing = () => {
         const script = join(REPOSITORY_ROOT, 'conformance/support/packaging/read-vite-overlay.js');
         const urlPath = specifier.slice(1).replace(/(?:\?(raw))?$/, (_match, raw) => (raw ? '?import&raw' : '?import'));
-        const args = ['--experimental-websocket', script, join(vite, 'dist/node/index.js'), urlPath];
+        const args = [
+          '--experimental-websocket',
+          script,
+          join(vite, 'dist/node/index.js'),
+          urlPath,
+          'reverse.wgsl',
+          SURPLUS_WGSL,
+        ];
         return JSON.parse(runProgram(process.execPath, args, { cwd: directory, timeout: 120_000 }));
       };
 
       expect(build()).toEqual({ status: 1, output: expect.stringMatching(/reverse\.wgsl:[67]:\d+: race: /) });
-      expect(importInBrowser().overlay).toMatchObject({
+      const { overlay, update, body } = fixWhileServing();
+      expect(overlay).toMatchObject({
         type: 'error',
         err: {
           message: expect.stringContaining('race: '),
@@ -57,13 +65,10 @@ export function describeBuilds(getProject) {
         },
       });
 
-      writeFiles(directory, { 'reverse.wgsl': SURPLUS_WGSL });
+      expect(update).toMatchObject({ type: 'full-reload' });
+      expect(body).toContain(JSON.stringify(FIXED_WGSL));
       expect(build()).toMatchObject({ status: 0 });
       expect(JSON.parse(runBundle(directory))).toBe(FIXED_WGSL);
-      expect(importInBrowser()).toMatchObject({
-        status: 200,
-        body: expect.stringContaining(JSON.stringify(FIXED_WGSL)),
-      });
     },
   );
 

@@ -3,7 +3,13 @@
  * @module @fenceline/unplugin
  */
 import { readFileSync } from 'node:fs';
-import { createUnplugin, type FilterPattern, type UnpluginInstance } from 'unplugin';
+import {
+  createUnplugin,
+  type FilterPattern,
+  type UnpluginContextMeta,
+  type UnpluginInstance,
+  type UnpluginOptions,
+} from 'unplugin';
 import { type BuildMessage, processShader, type ShaderOptions } from './process-shader.ts';
 
 export type { ShaderOptions } from './process-shader.ts';
@@ -24,9 +30,10 @@ function mergeMessages(messages: readonly BuildMessage[], showsFrames: boolean):
   return { ...messages[0]!, message: texts.join('\n\n') };
 }
 
-/** Creates the plugin for a bundler: `fenceline.vite()`, `.rollup()`, `.webpack()` or `.esbuild()`. */
-export const fenceline: UnpluginInstance<PluginOptions | undefined, false> = createUnplugin(
-  (options = {}, { framework }) => ({
+function createPlugin(options: PluginOptions | undefined = {}, { framework }: UnpluginContextMeta): UnpluginOptions {
+  const showsFrames = ['vite', 'rollup', 'rolldown'].includes(framework);
+  const failedPaths = new Set<string>();
+  return {
     name: 'fenceline',
     // Vite's own loader would otherwise take `?raw`.
     enforce: 'pre',
@@ -36,11 +43,28 @@ export const fenceline: UnpluginInstance<PluginOptions | undefined, false> = cre
         const path = id.replace(/\?[^/]*$/, '');
         this.addWatchFile(path);
         const { code, errors, warnings } = processShader(new TextDecoder().decode(readFileSync(path)), path, options);
-        const showsFrames = ['vite', 'rollup', 'rolldown'].includes(framework);
         for (const warning of warnings) this.warn(mergeMessages([warning], showsFrames));
-        if (errors.length > 0) this.error(mergeMessages(errors, showsFrames));
+        if (errors.length > 0) {
+          failedPaths.add(path);
+          this.error(mergeMessages(errors, showsFrames));
+        }
         return { code: `export default ${JSON.stringify(code)};\n`, map: { mappings: '' } };
       },
     },
-  }),
-);
+    vite: {
+      // Vite sends no update for a module that has never loaded, so its overlay would stay after the fix.
+      handleHotUpdate({
+        file,
+        server,
+      }: {
+        file: string;
+        server: { ws: { send(payload: { type: 'full-reload' }): void } };
+      }) {
+        if (failedPaths.delete(file)) server.ws.send({ type: 'full-reload' });
+      },
+    },
+  };
+}
+
+/** Creates the plugin for a bundler: `fenceline.vite()`, `.rollup()`, `.webpack()` or `.esbuild()`. */
+export const fenceline: UnpluginInstance<PluginOptions | undefined, false> = createUnplugin(createPlugin);
