@@ -11,15 +11,19 @@ export function createWitness({ shader, specialization, options }: Subject, disp
     key,
     typeof value === 'bigint' ? String(value) : value,
   ]);
-  const buffers = dispatch.buffers?.map((buffer) => ({ ...buffer, data: buffer.data && Array.from(buffer.data) }));
   const witness = {
     version: WITNESS_VERSION,
     entryPoint: shader.entryPoint.name,
     specialization: Object.fromEntries(entries),
     workgroupSize: options.workgroupSize,
-    dispatch: { ...dispatch, buffers },
+    dispatch: { ...dispatch, buffers: dispatch.buffers?.map((buffer) => ({ ...buffer, data: undefined })) },
   };
-  return JSON.parse(JSON.stringify(witness)) as Witness;
+  const plain = JSON.parse(JSON.stringify(witness)) as Witness;
+  // The words are most of a witness, and copying them is much faster than a round trip through JSON.
+  for (const [index, { data }] of (dispatch.buffers ?? []).entries()) {
+    if (data) Object.assign(plain.dispatch.buffers![index]!, { data: Array.from(data) });
+  }
+  return plain;
 }
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
