@@ -5,6 +5,8 @@ import type { Comparison } from './suite.ts';
 
 const CLOCK_TICKS_PER_SECOND = 100;
 const WARM_UP_SECONDS = 1;
+/** V8 takes seconds to optimise a whole front end, and its compiler threads count as CPU time. */
+export const LONG_WARM_UP_SECONDS = 5;
 const MAXIMUM_ROUND_COUNT = 5;
 const SECONDS_PER_TOOL = 5;
 
@@ -43,11 +45,20 @@ export function computeGeometricMean(values: readonly number[]): number {
   return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 }
 
+/** Processes `inputs` in turn for `seconds` of CPU time. */
+export function warmUp<Input>(
+  inputs: readonly Input[],
+  processInput: (input: Input) => unknown,
+  seconds = LONG_WARM_UP_SECONDS,
+): void {
+  const end = getCpuSeconds() + seconds;
+  for (let index = 0; getCpuSeconds() < end; index++) processInput(inputs[index % inputs.length]!);
+}
+
 /** Returns the median CPU time of a round over all inputs, after a warm-up. A slow tool gets fewer rounds. */
 export function measureWarmSeconds<Input>(inputs: readonly Input[], processInput: (input: Input) => unknown): number {
   if (inputs.length === 0) throw new Error('There are no inputs to measure.');
-  const warmUpEnd = getCpuSeconds() + WARM_UP_SECONDS;
-  for (let index = 0; getCpuSeconds() < warmUpEnd; index++) processInput(inputs[index % inputs.length]!);
+  warmUp(inputs, processInput, WARM_UP_SECONDS);
 
   const end = getCpuSeconds() + SECONDS_PER_TOOL;
   const rounds: number[] = [];

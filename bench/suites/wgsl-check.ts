@@ -9,7 +9,7 @@ import {
   type WgslInput,
   type WgslReflectModule,
 } from '../../conformance/support/index.ts';
-import { measureWarmSeconds } from '../measure.ts';
+import { LONG_WARM_UP_SECONDS, measureWarmSeconds, warmUp } from '../measure.ts';
 import type { Comparison, Suite } from '../suite.ts';
 
 /** The two tools' checks of one dispatch. The peer's result is `undefined` if it throws. */
@@ -64,9 +64,11 @@ function createComparison(
 
 function compareSpeed(name: string, workloads: readonly Workload[]): Comparison {
   const supported = workloads.filter(({ runPeer }) => runPeer()?.errors.length === 0);
-  const [rate, peerRate] = (['runFenceline', 'runPeer'] as const).map(
-    (key) => supported.length / measureWarmSeconds(supported, (workload) => workload[key]()),
-  );
+  const [rate, peerRate] = (['runFenceline', 'runPeer'] as const).map((key) => {
+    const runWorkload = (workload: Workload): unknown => workload[key]();
+    warmUp(supported, runWorkload);
+    return supported.length / measureWarmSeconds(supported, runWorkload);
+  });
   return createComparison(
     `${name}, ${supported.length} of ${workloads.length}`,
     'dispatches/s',
@@ -114,6 +116,7 @@ const suite: Suite = {
   method:
     '`checkWgsl` and `detectRaces` of wgsl_reflect each get the source text and the same dispatch: two workgroups, and buffers ' +
     'of 4,096 seeded words. Speeds are in CPU time and include parsing; shaders on which `detectRaces` has an error are left out of them. ' +
+    `Both tools first run for ${LONG_WARM_UP_SECONDS} seconds on each set. ` +
     'The scores are on the model-labelled WGSL files in `fixtures/cases`, which were written for Fenceline. A case counts as reported if a tool has any finding, ' +
     'even a possible one or one on another line.',
   async run({ sampleInputs }) {

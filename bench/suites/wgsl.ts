@@ -6,10 +6,8 @@ import {
   listWgslCases,
   type WgslInput,
 } from '../../conformance/support/index.ts';
-import { compareThroughput, getCpuSeconds } from '../measure.ts';
+import { compareThroughput, LONG_WARM_UP_SECONDS, warmUp } from '../measure.ts';
 import type { Suite } from '../suite.ts';
-
-const WARM_UP_SECONDS = 5;
 
 function canProcess(source: string, processInput: (source: string) => unknown): boolean {
   try {
@@ -20,18 +18,12 @@ function canProcess(source: string, processInput: (source: string) => unknown): 
   }
 }
 
-/** V8 takes seconds to optimise a whole front end, and its compiler threads count as CPU time. */
-function warmUp(sources: string[], processInput: (source: string) => unknown): void {
-  for (const end = getCpuSeconds() + WARM_UP_SECONDS; getCpuSeconds() < end;)
-    for (const source of sources) processInput(source);
-}
-
 const suite: Suite = {
   title: 'Reading WGSL',
   method:
     'Both rows of a set are compared with the parser of wgsl_reflect, which builds a syntax tree and checks no types. ' +
     '"Parse" is `checkWgslSyntax`. "To IR" is `readWgsl`: parsing, type checking, uniformity analysis and lowering. ' +
-    `Modules that wgsl_reflect rejects are left out. Both tools first run for ${WARM_UP_SECONDS} seconds on each set.`,
+    `Modules that wgsl_reflect rejects are left out. Both tools first run for ${LONG_WARM_UP_SECONDS} seconds on each set.`,
   async run({ sampleInputs }) {
     const { WgslParser } = await importWgslReflect();
     const peer = {
