@@ -72,7 +72,10 @@ test(
     expect(listNames('unknown').length).toBeLessThanOrEqual(results.length / 10);
     expect(listNames('suspect').length).toBeLessThanOrEqual(results.length / 10);
     // Without subgroups, every invocation of these kernels stores the same row index to the same element.
-    expect(listNames('bug').filter((name) => !/^matmul_id_(?!subgroup)/.test(name))).toEqual([]);
+    // The subgroup variants of quantize_q8_1 number their outputs by lane, so they race if a workgroup has two subgroups.
+    expect(
+      listNames('bug').filter((name) => !/^(matmul_id_(?!subgroup)|quantize_q8_1\w*_subgroup)/.test(name)),
+    ).toEqual([]);
   },
   SWEEP_TIMEOUT,
 );
