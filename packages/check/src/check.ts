@@ -23,6 +23,11 @@ function combineVerdicts(left: Verdict, right: Verdict): Verdict {
   return VERDICTS.indexOf(left) >= VERDICTS.indexOf(right) ? left : right;
 }
 
+/** Returns the result of a check that could not run, for `reason`. */
+export function createUnknownResult(reason: string): CheckResult {
+  return { verdict: 'unknown', reason, findings: [], assumptions: [], runCount: 0 };
+}
+
 /** Returns `result` with further findings, such as those of lint passes, and the verdict that follows. */
 export function addFindings(result: CheckResult, added: readonly Finding[]): CheckResult {
   const verdict = added
@@ -175,7 +180,7 @@ function requireKnownParameters(subjects: readonly Subject[], { parameters = {} 
 function checkEntryPoints(module: ShaderModule, options: CheckOptions): CheckResult {
   const deadline = Date.now() + (options.timeout ?? DEFAULT_TIMEOUT);
   const reason = module.entryPoints.length === 0 ? 'the module has no entry point' : findUnknownDefinition(module);
-  if (reason) return { verdict: 'unknown', reason, findings: [], assumptions: [], runCount: 0 };
+  if (reason) return createUnknownResult(reason);
   const isSelected = ({ name }: EntryPoint): boolean => options.entryPoint === undefined || name === options.entryPoint;
   const selected = module.entryPoints.filter(isSelected);
   if (selected.length === 0) selectEntryPoint(module, options.entryPoint);

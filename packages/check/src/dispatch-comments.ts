@@ -1,7 +1,7 @@
 import { InputError } from '@fenceline/ir';
 import type { Triple } from '@fenceline/sim';
+import { isCount, isObject, isOptionalList } from './json-validation.ts';
 import type { CheckOptions, ResourceSize } from './types.ts';
-import { isCount, isObject, isOptionalList } from './witness.ts';
 
 /** A buffer or a texture of a real dispatch. */
 export interface CapturedResource extends ResourceSize {

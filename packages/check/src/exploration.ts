@@ -1,5 +1,6 @@
 import type { Block, Instruction } from '@fenceline/ir';
 import { type Dispatch, getCondition, type SimulationResult, type Violation } from '@fenceline/sim';
+import { getInstructions, isRemote } from './findings.ts';
 import { CONTENTS, type Contents, type Guess } from './guess.ts';
 import type { Parameter } from './inputs.ts';
 import { analyzeLoopBounds, type LoopBounds } from './loop-bounds.ts';
@@ -10,8 +11,8 @@ export interface Run {
   readonly guess: Guess;
   readonly dispatch: Dispatch;
   readonly result: SimulationResult;
-  /** Whether one input has been pushed to an extreme to reach some code. */
-  readonly isSteered: boolean;
+  /** Whether the guess is a mutation of an earlier one, in which an input may have an extreme value. */
+  readonly isMutated: boolean;
 }
 
 // Budgets are counted in runs and steps, so that the verdict does not depend on the machine.
@@ -27,22 +28,20 @@ const MAX_MUTATED_INPUT_COUNT = 8;
 type Budget = typeof BARRIER_BUDGET;
 
 /** Returns a key that the violations of one kind between the same instructions share. */
-export function getViolationKey(
-  { kind, participants }: Violation,
-  getIndex: (instruction: Instruction) => number,
-): string {
-  const isRemote = participants[0]!.workgroup !== participants.at(-1)!.workgroup;
-  return `${kind} ${isRemote} ${participants.map(({ instruction }) => getIndex(instruction)).sort()}`;
+export function getViolationKey(violation: Violation, getIndex: (instruction: Instruction) => number): string {
+  return `${violation.kind} ${isRemote(violation)} ${getInstructions(violation)
+    .map((instruction) => getIndex(instruction))
+    .sort()}`;
 }
 
 function setValue(guess: Guess, parameter: Parameter, value: number): Guess {
   return { ...guess, values: new Map(guess.values).set(parameter, value) };
 }
 
-/** Runs an entry point on guessed inputs, and steers them to the barriers and accesses that no run has reached. */
+/** Runs an entry point on guessed inputs, and mutates them to cover the barriers and accesses that no run has reached. */
 export class Exploration {
   readonly runs: Run[] = [];
-  /** The run that a limit or an unsupported operation has ended for good. */
+  /** The first run that a timeout, an unsupported operation or a limit other than the step budget has aborted. */
   failure: Run | undefined;
   /** The run with aligned sizes and random contents. */
   readonly firstRun: Run;
@@ -76,8 +75,8 @@ export class Exploration {
     const isCheap = this.stepCount < CHEAP_STEP_COUNT;
     if (hasData && (isCheap || this.listUnreachedBarriers().length > 0))
       this.runToCompletion({ ...first.guess, contents: factory.createGuess(0, 'small', subgroupSize).contents });
-    this.steer(barriers, BARRIER_BUDGET);
-    this.steer(accesses, ACCESS_BUDGET);
+    this.coverTargets(barriers, BARRIER_BUDGET);
+    this.coverTargets(accesses, ACCESS_BUDGET);
   }
 
   /** Whether some run has executed `instruction`. */
@@ -90,7 +89,7 @@ export class Exploration {
     return this.subject.barriers.filter((barrier) => !this.isCovered(barrier));
   }
 
-  /** Returns the conditions of the branch at which all runs have turned away from `target`. */
+  /** Returns the conditions of the branch whose edge towards `target` no run has taken. */
   findBlockingConditions(target: Instruction): Instruction[] {
     const frontier = this.findFrontier(target.block!, new Set());
     return frontier ? this.expandCondition(frontier[0]) : [];
@@ -120,13 +119,13 @@ export class Exploration {
     return () => this.failure !== undefined || this.runs.length >= lastRunCount || this.stepCount >= lastStepCount;
   }
 
-  private run(guess: Guess, isLimited: boolean, isSteered = false): Run {
+  private run(guess: Guess, isLimited: boolean, isMutated = false): Run {
     const maxStepCount = isLimited
       ? STEPS_PER_GUESSED_RUN[this.loops.hasRepeatedBarriers ? 'withBarriers' : 'withoutBarriers']
       : undefined;
     const dispatch = { ...this.subject.factory.createDispatch(guess), maxStepCount };
     const result = this.subject.shader.run({ ...dispatch, timeout: Math.max(0, this.deadline - Date.now()) });
-    const run = { guess, dispatch, result, isSteered };
+    const run = { guess, dispatch, result, isMutated };
     this.guessKeys.add(this.getGuessKey(guess));
     this.runs.push(run);
     this.stepCount += result.stepCount;
@@ -167,7 +166,7 @@ export class Exploration {
     return [...values.values(), ...contents.values(), size, subgroupSize, order].join();
   }
 
-  private steer(targets: readonly Instruction[], budget: Budget): void {
+  private coverTargets(targets: readonly Instruction[], budget: Budget): void {
     const isExhausted = this.startBudget(budget);
     const abandoned = new Set<Block>();
     for (const target of targets) {

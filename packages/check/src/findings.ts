@@ -11,14 +11,19 @@ const VERBS: Readonly<Record<Participant['action'], string>> = {
   absent: 'does not arrive',
 };
 
+/** Whether the participants of a violation are in different workgroups. */
+export function isRemote({ participants }: Violation): boolean {
+  return participants[0]!.workgroup !== participants.at(-1)!.workgroup;
+}
+
 function describeInvocation({ invocation, workgroup }: Participant, namesWorkgroup: boolean): string {
   return `invocation ${invocation}${namesWorkgroup ? ` of workgroup ${workgroup}` : ''}`;
 }
 
-function describeViolation({ kind, participants, element, bounds, mode }: Violation): string {
+function describeViolation(violation: Violation): string {
+  const { kind, participants, element, bounds, mode } = violation;
   const [first, second = first] = participants as [Participant, Participant?];
-  const isRemote = first.workgroup !== second.workgroup;
-  const [earlier, later] = [describeInvocation(first, isRemote), describeInvocation(second, isRemote)];
+  const [earlier, later] = [first, second].map((participant) => describeInvocation(participant, isRemote(violation)));
   switch (kind) {
     case 'race':
     case 'atomic-order':
@@ -68,7 +73,7 @@ function listNotes(violation: Violation, index: InstructionIndex): string[] {
       `the atomic at ${[...new Set(positions)].join(' and ')} publishes the data, but needs a device-scope release before it and an acquire after it`,
     ];
   }
-  if (first.workgroup !== second.workgroup)
+  if (isRemote(violation))
     return ['no barrier orders different workgroups; use separate buffers, atomics or a second dispatch'];
   return first.instruction === second.instruction
     ? ['both execute the same statement; if no loop separates them, let one invocation write, or use an atomic']
@@ -79,9 +84,8 @@ function listNotes(violation: Violation, index: InstructionIndex): string[] {
 export function createFinding(violation: Violation, index: InstructionIndex): Finding {
   const { kind, participants, variable = null, element } = violation;
   const [first, second] = participants as [Participant, Participant?];
-  const isRemote = second !== undefined && first.workgroup !== second.workgroup;
   const describe = (participant: Participant): string =>
-    `${describeInvocation(participant, isRemote)} ${VERBS[participant.action]}`;
+    `${describeInvocation(participant, isRemote(violation))} ${VERBS[participant.action]}`;
   const locations =
     second && second.instruction !== first.instruction
       ? participants.map((participant) => index.getLocation(participant.instruction, describe(participant)))

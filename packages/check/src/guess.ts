@@ -21,13 +21,13 @@ export type Contents = keyof typeof CONTENTS;
 export interface Guess {
   readonly values: ReadonlyMap<Parameter, number | bigint>;
   readonly contents: ReadonlyMap<Resource, Contents>;
-  /** The extent of images, and the number of words in buffers whose length the shader asks for. */
+  /** The extent of images, and the number of words in buffers whose length the shader queries. */
   readonly size: number;
   readonly subgroupSize: number;
   readonly order: 'forward' | 'reverse';
 }
 
-/** Distinct strides whose multiples do not meet within a tile. */
+/** Distinct strides whose multiples do not coincide within a tile. */
 const STRIDE_FACTORS = [67, 71, 73, 79, 83, 89, 97, 101, 103, 107, 109, 113, 127, 131, 137, 139, 149, 151, 157, 163];
 const STRIDE_ALIGNMENT = 16;
 const FIRST_ADDRESS_SPACE = 0x100;
@@ -86,7 +86,7 @@ export class GuessFactory {
     return isGiven === true || this.fixedValues.has(input as Parameter);
   }
 
-  /** Returns what the host has said about the size of `resource`. */
+  /** Returns the size that the host has given for `resource`. */
   findSize({ bindings: [first] }: Resource): ResourceSize | undefined {
     return this.options.resourceSizes?.find(({ set = 0, binding }) => set === first?.set && binding === first.binding);
   }

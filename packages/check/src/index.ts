@@ -2,7 +2,7 @@
  * Finds races and divergent barriers in shaders without a GPU.
  * @module @fenceline/check
  */
-export { addFindings, checkModule, chooseDispatch, combineResults } from './check.ts';
+export { addFindings, checkModule, chooseDispatch, combineResults, createUnknownResult } from './check.ts';
 export { appendDispatchComment, type CapturedDispatch, type CapturedResource } from './dispatch-comments.ts';
 export * from './suppressions.ts';
 export { convertPassDiagnostics } from './findings.ts';

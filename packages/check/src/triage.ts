@@ -1,14 +1,14 @@
 import type { Instruction } from '@fenceline/ir';
 import type { Violation } from '@fenceline/sim';
 import { type Exploration, getViolationKey, type Run } from './exploration.ts';
-import { getInstructions, listPrimaryViolations } from './findings.ts';
+import { getInstructions, isRemote, listPrimaryViolations } from './findings.ts';
 import { CONTENTS } from './guess.ts';
 import type { InstructionIndex } from './locations.ts';
 import { isSizeFault, listSizeFaults } from './respecialization.ts';
 import { describeSpecConstant, getSpecId } from './specialization.ts';
 import type { Influences, Subject } from './subject.ts';
 
-/** A violation that is worth reporting. */
+/** A violation to report as a finding. */
 export interface Candidate {
   readonly violation: Violation;
   readonly run: Run;
@@ -25,8 +25,6 @@ interface Occurrences {
   readonly runs: Run[];
 }
 
-const isRemote = ({ participants }: Violation): boolean =>
-  participants[0]!.workgroup !== participants.at(-1)!.workgroup;
 const isEmpty = ({ parameters, resources }: Influences): boolean => parameters.length + resources.length === 0;
 
 /** Decides, from what each violation depends on and from the runs that lack it, whether a guess may have caused it. */
@@ -44,7 +42,7 @@ export class Triage {
   /** Returns the violations to report. */
   selectCandidates(): Candidate[] {
     this.searchForValidLayout();
-    return [...this.collectOccurrences().values()].flatMap((occurrences) => this.judge(occurrences) ?? []);
+    return [...this.collectOccurrences().values()].flatMap((occurrences) => this.createCandidate(occurrences) ?? []);
   }
 
   private getKey(violation: Violation): string {
@@ -95,7 +93,7 @@ export class Triage {
     return this.varyingConditions.get(condition)!;
   }
 
-  /** Whether guessed parameters, such as strides, may have made two writes to a buffer meet. */
+  /** Whether guessed parameters, such as strides, may have made two writes to a buffer overlap. */
   private isLayoutFault(violation: Violation): boolean {
     const isBuffer = violation.mode === 'ssbo' || violation.mode === 'global' || violation.mode === 'image';
     return (
@@ -111,12 +109,12 @@ export class Triage {
       (run) =>
         run.guess.subgroupSize === runs[0]!.guess.subgroupSize &&
         !runs.includes(run) &&
-        this.exercises(run, { violation, runs }),
+        this.isExercisedBy(run, { violation, runs }),
     );
   }
 
   /** Whether `run` executes the instructions about as often as a run with the violation, and not in one invocation. */
-  private exercises({ result }: Run, { violation, runs }: Occurrences): boolean {
+  private isExercisedBy({ result }: Run, { violation, runs }: Occurrences): boolean {
     const getMinimum = (instruction: Instruction): number =>
       Math.min(SUFFICIENT_EXECUTION_COUNT, ...runs.map((run) => run.result.getExecutionCount(instruction)));
     const isDefined =
@@ -136,7 +134,7 @@ export class Triage {
     if (faults.length === 0) return;
     const countFaults = (run: Run): number => {
       const keys = new Set(run.result.violations.map((violation) => this.getKey(violation)));
-      return faults.filter((fault) => keys.has(this.getKey(fault.violation)) || !this.exercises(run, fault)).length;
+      return faults.filter((fault) => keys.has(this.getKey(fault.violation)) || !this.isExercisedBy(run, fault)).length;
     };
     this.exploration.searchForFewerFaults(
       faults[0]!.runs[0]!,
@@ -164,7 +162,7 @@ export class Triage {
     return [...new Set(descriptions)];
   }
 
-  private judge(occurrences: Occurrences): Candidate | undefined {
+  private createCandidate(occurrences: Occurrences): Candidate | undefined {
     const { subject } = this;
     const { violation } = occurrences;
     const run = occurrences.runs[0]!;
@@ -173,7 +171,7 @@ export class Triage {
       this.assumptions.add(`the parameters give different invocations different elements of ${violation.variable}`);
       return undefined;
     }
-    if (isAvoided && isSizeFault(violation) && occurrences.runs.every(({ isSteered }) => isSteered)) {
+    if (isAvoided && isSizeFault(violation) && occurrences.runs.every(({ isMutated }) => isMutated)) {
       this.assumptions.add(`the sizes among the parameters fit ${violation.variable}`);
       return undefined;
     }

@@ -1,6 +1,7 @@
 import { InputError, type Scalar, type ShaderModule, type SpecializationValues } from '@fenceline/ir';
 import { type CompileOptions, type Dispatch, runShader, type SimulationResult } from '@fenceline/sim';
 import { createFinding, listPrimaryViolations, mergeFindings } from './findings.ts';
+import { isCount, isObject, isOptionalList } from './json-validation.ts';
 import { InstructionIndex } from './locations.ts';
 import type { Subject } from './subject.ts';
 import { type Finding, type Witness, WITNESS_VERSION } from './types.ts';
@@ -25,13 +26,6 @@ export function createWitness({ shader, specialization, options }: Subject, disp
   }
   return plain;
 }
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null;
-export const isCount = (value: unknown): boolean =>
-  Number.isInteger(value) && (value as number) >= 0 && (value as number) <= 2 ** 30;
-export const isOptionalList = (value: unknown, isItem: (item: unknown) => boolean): boolean =>
-  value === undefined || (Array.isArray(value) && value.every(isItem));
 
 function isResource(input: unknown): boolean {
   if (!isObject(input) || !Array.isArray(input.bindings) || !input.bindings.every(isObject)) return false;

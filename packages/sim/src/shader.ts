@@ -70,7 +70,7 @@ export class CompiledShader {
     try {
       this.executable = linkProgram(this.program);
     } catch (error) {
-      this.executable = toAbort(error);
+      this.executable = convertToAbort(error);
     }
   }
 
@@ -117,7 +117,7 @@ export class CompiledShader {
       new Scheduler(machine, dispatch.order === 'reverse').run(sample?.length ?? x * y * z, sample);
       abort = machine.deferredAbort;
     } catch (error) {
-      abort = toAbort(error);
+      abort = convertToAbort(error);
     }
     const coverage = machine?.coverage;
     const { blockIndices, options } = this.program;
@@ -141,7 +141,7 @@ export class CompiledShader {
 }
 
 /** Returns the reason for which `error` ends a run, and rethrows an internal error. */
-function toAbort(error: unknown): SimulationAbort {
+function convertToAbort(error: unknown): SimulationAbort {
   if (error instanceof SimulationAbort) return error;
   if (/call stack|recursion/i.test((error as Error).message)) return createUnsupportedError('a call chain this deep');
   throw error;

@@ -4,6 +4,7 @@ import {
   type CheckResult,
   checkWgsl,
   combineResults,
+  createUnknownResult,
   type Finding,
   fixWgsl,
   type Insertion,
@@ -37,10 +38,6 @@ type Lint = (module: ShaderModule) => Promise<Finding[]>;
 /** The file name in the locations of a shader's own text. */
 const TEXT_NAME = '<literal>';
 const WRAPPER_HINT = 'check it at run time with wrapDevice of @fenceline/webgpu';
-
-function createUnknownResult(reason: string): CheckResult {
-  return { verdict: 'unknown', reason, findings: [], assumptions: [], runCount: 0 };
-}
 
 /** Converts the positions in the text of `shader` to positions in files, also where a message names a line. */
 function mapResult({ source }: EmbeddedShader, result: CheckResult): CheckResult {

@@ -99,13 +99,9 @@ export class Evaluator {
         return this.evaluate(node.expression);
       case 'UnaryExpression': {
         const value = this.evaluate(node.argument);
-        return typeof value === 'object' || value === undefined
-          ? undefined
-          : node.operator === '-'
-            ? -value
-            : node.operator === '!'
-              ? !value
-              : undefined;
+        if (typeof value === 'object' || value === undefined) return undefined;
+        if (node.operator === '-') return -value;
+        return node.operator === '!' ? !value : undefined;
       }
       case 'ConditionalExpression': {
         const test = this.evaluate(node.test);

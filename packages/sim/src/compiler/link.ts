@@ -35,7 +35,6 @@ export function linkProgram(program: Program): Executable {
     cellCount: program.cellCount,
     blockCount: program.blockIndices.size,
     hasImplicitAcquire: !module.usesVulkanMemoryModel,
-    ordersByExecution: true,
     isTracing: program.options.trace ?? false,
   };
 }

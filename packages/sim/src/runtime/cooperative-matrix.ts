@@ -12,7 +12,7 @@ export function getComponent(fragment: MatrixFragment, index: number): Scalar {
   return typeof fragment === 'object' ? (fragment[index] ?? fragment[0]!) : fragment;
 }
 
-/** A cooperative-matrix type. Elements are dealt to the invocations of the scope in turn, in row-major order. */
+/** A cooperative-matrix type. Elements are assigned to the invocations of the scope round-robin, in row-major order. */
 export class MatrixShape {
   constructor(
     readonly rowCount: number,

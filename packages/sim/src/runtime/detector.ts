@@ -27,8 +27,6 @@ const COMPACTION_INTERVAL = 1 << 12;
 /** How the detector treats a program. */
 export interface DetectorOptions {
   readonly accessSites: readonly AccessSite[];
-  /** Whether any control barrier orders a read before a later write, whatever memory it names. */
-  readonly ordersByExecution: boolean;
   readonly isTracing: boolean;
 }
 
@@ -118,7 +116,7 @@ export class Detector {
         this.checkList(words[cell + READS]!, this.getOrderedTime(region, true), true);
       const head = words[cell + ATOMICS]!;
       if (head !== 0) {
-        if (site.isObserved) this.noteObservation(head);
+        if (site.isObserved) this.recordObservation(head);
         const summary = words[head + SUMMARY]! | flags;
         const mayConflict =
           summary & HAS_NARROW_SCOPE || ((summary & FAMILY_MASK) !== site.family && !site.isSynchronizing);
@@ -172,7 +170,8 @@ export class Detector {
   /** Returns the time before which all reads, or all accesses, of this workgroup are ordered before the current one. */
   private getOrderedTime(region: Region, isForReads: boolean): number {
     const { channels } = this.invocation;
-    if (isForReads && this.options.ordersByExecution) return channels[EXECUTION_CHANNEL]!.workgroupTime;
+    // Any control barrier orders a read before a later write, whatever memory it names.
+    if (isForReads) return channels[EXECUTION_CHANNEL]!.workgroupTime;
     return region.needsCoherence ? 0 : channels[region.channel]!.workgroupTime;
   }
 
@@ -218,12 +217,7 @@ export class Detector {
     const { channels } = this.invocation;
     const { channel, needsCoherence } = this.region;
     const time = words[record + TIME]!;
-    if (
-      !isEarlierWrite &&
-      this.options.ordersByExecution &&
-      clocks.covers(channels[EXECUTION_CHANNEL]!.known, id, time)
-    )
-      return;
+    if (!isEarlierWrite && clocks.covers(channels[EXECUTION_CHANNEL]!.known, id, time)) return;
     const happensBefore = clocks.covers(channels[channel]!.known, id, time);
     if (happensBefore && !needsCoherence) return;
 
@@ -274,7 +268,7 @@ export class Detector {
     words[headPosition] = record;
   }
 
-  private noteObservation(record: number): void {
+  private recordObservation(record: number): void {
     const { words } = this.shadow;
     const earlier = this.sites[words[record + SITE]!]!;
     const id = words[record + INVOCATION]!;

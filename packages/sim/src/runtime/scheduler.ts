@@ -67,10 +67,10 @@ export class Scheduler {
           invocations.find((invocation) => !present.has(invocation))!,
         );
       }
-      // After a divergent barrier all invocations go on, as on hardware that counts arrivals.
+      // After a divergent barrier all invocations resume, as on hardware that counts arrivals.
       const isBarrier = 'orderings' in first.site!;
       if (isBarrier) workgroup.barrierCount++;
-      this.resolve(first, isBarrier ? invocations : members);
+      this.executeSite(first, isBarrier ? invocations : members);
     }
   }
 
@@ -85,13 +85,13 @@ export class Scheduler {
       if (isPolling && this.pollingRoundCount < MAX_POLLING_ROUND_COUNT) return;
       const members = findEarliest(subgroup, isWaitingForSubgroup);
       if (members.length === 0) return;
-      this.resolve(members[0]!, members);
+      this.executeSite(members[0]!, members);
       if (isPolling) return;
     }
   }
 
-  /** Executes the site of `first` for `members`, and lets them run on. */
-  private resolve(first: Invocation, members: readonly Invocation[]): void {
+  /** Executes the site of `first` for `members`, and makes them runnable. */
+  private executeSite(first: Invocation, members: readonly Invocation[]): void {
     const site = first.site!;
     const isBarrier = 'orderings' in site;
     if (isBarrier) this.machine.order.executeControlBarrier(members, site);

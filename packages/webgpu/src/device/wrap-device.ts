@@ -1,5 +1,5 @@
 /* eslint no-restricted-globals: ['error', 'process', 'Buffer', 'require'] -- The default reporter prints on the console. */
-import { type CheckOptions, type CheckResult, checkWgsl } from '@fenceline/check';
+import { type CheckOptions, type CheckResult, checkWgsl, createUnknownResult } from '@fenceline/check';
 import { isInputError } from '@fenceline/ir';
 import { formatFinding } from '../format-finding.ts';
 import { optimizeWgsl } from '../optimize.ts';
@@ -68,14 +68,7 @@ function checkCapture(capture: Capture, { maxWorkgroupCount, subgroupSizes, time
     return { ...checkWgsl(code, { fileName, maxWorkgroupCount, subgroupSizes, timeout }), capture };
   } catch (error) {
     const prefix = !isInputError(error) ? 'internal error: ' : error.location ? `line ${error.location.line}: ` : '';
-    return {
-      verdict: 'unknown',
-      reason: prefix + (error as Error).message,
-      findings: [],
-      assumptions: [],
-      runCount: 0,
-      capture,
-    };
+    return { ...createUnknownResult(prefix + (error as Error).message), capture };
   }
 }
 
