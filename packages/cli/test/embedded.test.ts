@@ -101,7 +101,10 @@ test('a fragment is checked as a part of its includers, and --fix does not edit 
 });
 
 test('errors have positions in the host file', () => {
-  cli.writeFiles({ 'a.ts': '\nconst = 1;', 'b.ts': `\nconst a = \`${FIXED_WGSL.replace('63', 'last')}\`;` });
+  cli.writeFiles({
+    'a.ts': '\nconst = 1; // @compute',
+    'b.ts': `\nconst a = \`${FIXED_WGSL.replace('63', 'last')}\`;`,
+  });
   expect(cli.runJson('check a.ts b.ts')).toMatchObject([
     { error: expect.stringMatching(/^a.ts:2:7: /) },
     { verdict: 'unknown', reason: expect.stringMatching(/^b.ts:7:22: .*'last'/) },
