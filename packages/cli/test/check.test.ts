@@ -22,6 +22,13 @@ test('shows both lines of a race, and run replays its witness', () => {
   ]);
 });
 
+test('each input has its own witness, inside the witness directory', () => {
+  cli.writeFiles({ 'src/a/b.wgsl': RACY, 'src/a_b.wgsl': RACY, 'a_b.wgsl': RACY });
+  cli.run('check . ../a_b.wgsl --witness-directory out', { cwd: cli.getPath('src') });
+  const witnessFiles = cli.listFiles('src/out').filter((name) => name.endsWith('.json'));
+  expect(witnessFiles).toEqual(['__/a_b.wgsl.1.json', 'a/b.wgsl.1.json', 'a_b.wgsl.1.json']);
+});
+
 test('--fix inserts the barrier and checks again', () => {
   cli.writeFiles({ 'a.wgsl': RACY });
   expect(cli.run('check a.wgsl --fix').status).toBe(0);

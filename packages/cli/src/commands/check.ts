@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import {
   addFindings,
   applySuppressions,
@@ -71,10 +71,10 @@ function writeWitnesses(
   const { witnessDirectory } = job.options;
   if (witnessDirectory === undefined) return findings;
   const { file, variant } = job.input;
-  const stem = [
-    job.inputCount > 1 ? file.replace(/^[./\\]+/, '').replace(/[/\\:]/g, '_') : basename(file),
-    ...(variant ? [variant.name] : []),
-  ].join('.');
+  // With several inputs the directories are kept, so that two files never share a witness. None may lead outside.
+  const segments = job.inputCount > 1 ? relative('', file).split(sep) : [basename(file)];
+  const name = segments.map((segment) => segment.replace(/^\.\.$|:/g, '__')).join(sep);
+  const stem = variant ? `${name}.${variant.name}` : name;
   return findings.map((finding, index) => {
     if (!finding.witness) return finding;
     const witnessFile = join(witnessDirectory, `${stem}.${index + 1}.json`);
