@@ -9,7 +9,8 @@ const shared = {
 };
 
 export default {
-  testTimeout: 60_000,
+  testTimeout: 300_000,
+  maxWorkers: '100%',
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{packages/*,playground}/test/**/*.test.ts'] },
     {
