@@ -10,6 +10,7 @@ import {
   type ShaderModule,
 } from '@fenceline/ir';
 import { findPreheader } from '../conflicts/sync-graph.ts';
+import { createIdAllocator } from '../memoize.ts';
 import type { BarrierDecision } from './decisions.ts';
 
 /** Whether `decision` differs from the input. */
@@ -50,8 +51,7 @@ function buildInstances(changes: readonly BarrierDecision[]): { instances: Insta
 
 /** Groups instances with equal changes, and returns one of each group. */
 function findVariants(instances: readonly Instance[]): Instance[] {
-  const ids = new Map<object, number>();
-  const getId = (object: object): number => ids.get(object) ?? ids.set(object, ids.size).size - 1;
+  const getId = createIdAllocator();
   const variants = new Map<string, Instance>();
   for (const instance of instances.toReversed()) {
     const parts = instance.changes.map(

@@ -4,7 +4,7 @@ import type { SharedEvent } from '../conflicts/events.ts';
 import { FENCE, type Ordering, RELEASE_WAIT, RELEASE_WAIT_ACQUIRE, WAIT } from '../conflicts/ordering.ts';
 import type { PathQuery, PathSearch, SearchResult } from '../conflicts/path-search.ts';
 import type { SyncGraph, SyncNode } from '../conflicts/sync-graph.ts';
-import { memoize } from '../evaluation/scalar.ts';
+import { memoize } from '../memoize.ts';
 import { describePair } from './reasons.ts';
 import type { Site } from './site.ts';
 import { getSiteOrdering } from './site-ordering.ts';

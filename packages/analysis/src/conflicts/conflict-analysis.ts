@@ -3,7 +3,7 @@ import { getElementType, getPointeeType } from '@fenceline/ir';
 import type { AccessPath } from '../alias/access-path.ts';
 import { type AliasAnalysis, aliasAnalysis } from '../alias/alias-analysis.ts';
 import { subgroupDivergenceAnalysis } from '../divergence/index.ts';
-import { memoize } from '../evaluation/scalar.ts';
+import { createIdAllocator, memoize } from '../memoize.ts';
 import { type Footprint, IndexAnalysis, type IterationDistance } from '../indices/index-analysis.ts';
 import { CONVERGENCE } from './channels.ts';
 import type { SharedEvent } from './events.ts';
@@ -27,7 +27,7 @@ export class ConflictAnalysis {
   private readonly isWgsl: boolean;
   private lazyIndices: IndexAnalysis | undefined = undefined;
   private readonly overlaps = new Map<string, boolean>();
-  private readonly objectIds = new Map<object | undefined, number>();
+  private readonly getObjectId = createIdAllocator();
 
   private readonly getFootprint = memoize((event: SharedEvent): Footprint => {
     const path = event.isPrecise ? event.path : undefined;
@@ -96,10 +96,5 @@ export class ConflictAnalysis {
   private isDivergent({ instruction }: SharedEvent): boolean {
     const isBranch = instruction.definition.isTerminator;
     return !isBranch || this.analyses.get(subgroupDivergenceAnalysis).isBranchDivergent(instruction.block!);
-  }
-
-  private getObjectId(object: object): number {
-    if (!this.objectIds.has(object)) this.objectIds.set(object, this.objectIds.size);
-    return this.objectIds.get(object)!;
   }
 }

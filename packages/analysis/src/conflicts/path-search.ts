@@ -1,4 +1,4 @@
-import { memoize } from '../evaluation/scalar.ts';
+import { memoize } from '../memoize.ts';
 import type { IterationDistance } from '../indices/index-analysis.ts';
 import { type Channel, CONVERGENCE } from './channels.ts';
 import type { ConflictingPair } from './conflict-analysis.ts';

@@ -1,6 +1,6 @@
 import type { AnalysisProvider, Block, Construct, EntryPoint, Instruction } from '@fenceline/ir';
 import { getBlockType } from '../alias/roots.ts';
-import { memoize } from '../evaluation/scalar.ts';
+import { memoize } from '../memoize.ts';
 import type { IterationDistance } from '../indices/index-analysis.ts';
 import { BUFFER, type Channel, CONVERGENCE, IMAGE } from './channels.ts';
 import { ConflictAnalysis } from './conflict-analysis.ts';

@@ -8,7 +8,8 @@ import {
   WIDEN,
   ZERO_EXTEND,
 } from './integer-operations.ts';
-import { memoize, type ScalarDomain, type ScalarFormat, type ScalarOperation } from './scalar.ts';
+import { memoize } from '../memoize.ts';
+import type { ScalarDomain, ScalarFormat, ScalarOperation } from './scalar.ts';
 
 const TO_NUMBER: ScalarOperation = {
   compute: (a: bigint) => Number(a),

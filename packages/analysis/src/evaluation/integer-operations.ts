@@ -1,4 +1,5 @@
-import { memoize, type ScalarOperation } from './scalar.ts';
+import { memoize } from '../memoize.ts';
+import type { ScalarOperation } from './scalar.ts';
 
 /** An integer operation at every width. */
 export interface IntegerDefinition {

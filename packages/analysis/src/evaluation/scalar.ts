@@ -41,12 +41,3 @@ export function getScalarFormat(type: Instruction): ScalarFormat {
   if (description.kind === 'int' || description.kind === 'float') return description;
   return description.kind === 'bool' ? { kind: 'bool', width: 32 } : { kind: 'opaque', width: 64 };
 }
-
-/** Returns a function that calls `create` once for each key. */
-export function memoize<Key, Result>(create: (key: Key) => Result): (key: Key) => Result {
-  const results = new Map<Key, Result>();
-  return (key) => {
-    if (!results.has(key)) results.set(key, create(key));
-    return results.get(key)!;
-  };
-}

@@ -12,7 +12,7 @@ import { DECORATED_LAYOUT, getExplicitLayout } from '../alias/layout.ts';
 import type { LinearForm } from '../alias/linear-forms.ts';
 import { getBlockType } from '../alias/roots.ts';
 import { workgroupDivergenceAnalysis } from '../divergence/index.ts';
-import { memoize } from '../evaluation/scalar.ts';
+import { memoize } from '../memoize.ts';
 import { type Atom, getTableRange, isUnbounded, PHASE_COUNT, type Range } from './atoms.ts';
 import { type Congruence, type FreeTerm, type InvocationColumn, maySolve } from './congruence.ts';
 import { type ActiveInvocations, Guards } from './guards.ts';

@@ -1,7 +1,7 @@
 import { type Construct, getPointerMode, type Instruction, NO_MODES, type StructureTree } from '@fenceline/ir';
 import { isInt32, type LinearForm, LinearForms } from '../alias/linear-forms.ts';
 import type { Divergence } from '../divergence/index.ts';
-import { memoize } from '../evaluation/scalar.ts';
+import { memoize } from '../memoize.ts';
 import {
   addRanges,
   type Atom,

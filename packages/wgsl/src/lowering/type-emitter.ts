@@ -35,16 +35,12 @@ export class TypeEmitter {
   }
 
   private getDerivedTable(base: Instruction): Map<unknown, Instruction> {
-    let table = this.derived.get(base);
-    if (!table) this.derived.set(base, (table = new Map()));
-    return table;
+    return getOrCreate(this.derived, base, () => new Map());
   }
 
   /** Returns the type without layout decorations, which values and memory that the host cannot see have. */
   getType(type: Type): Instruction {
-    let result = this.plainTypes.get(type);
-    if (!result) this.plainTypes.set(type, (result = this.createType(type)));
-    return result;
+    return getOrCreate(this.plainTypes, type, () => this.createType(type));
   }
 
   /** Returns the type with offsets and strides. */

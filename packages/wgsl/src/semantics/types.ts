@@ -1,4 +1,5 @@
 /** WGSL's types with their memory layout. Types are interned, so identity is equality. */
+import { getOrCreate } from '../get-or-create.ts';
 import type { Expression } from '../syntax/ast.ts';
 import type { InterfaceAttributes } from './interface.ts';
 
@@ -257,11 +258,8 @@ export class TypeTable {
   private readonly derivedTypes = new Map<Type, Map<unknown, Type>>();
 
   internType<T extends Type>(base: Type, key: unknown, create: () => T): T {
-    let types = this.derivedTypes.get(base);
-    if (!types) this.derivedTypes.set(base, (types = new Map()));
-    let type = types.get(key);
-    if (!type) types.set(key, (type = create()));
-    return type as T;
+    const types = getOrCreate(this.derivedTypes, base, () => new Map<unknown, Type>());
+    return getOrCreate(types, key, create) as T;
   }
 
   /** `count` is 0 for a runtime-sized array. */
