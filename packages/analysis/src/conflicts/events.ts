@@ -8,6 +8,7 @@ import {
   type ShaderModule,
 } from '@fenceline/ir';
 import { type AccessPath, getAccessPath } from '../alias/access-path.ts';
+import { hasCoherentOrVolatileMemory } from '../memory/qualifiers.ts';
 import { type Channel, CONVERGENCE, findChannel, MEMORY_CHANNELS } from './channels.ts';
 
 /** Something that one invocation does and that a barrier may have to order against another invocation. */
@@ -48,18 +49,6 @@ export class SharedEvent {
   }
 }
 
-function hasFlagDecorations(module: ShaderModule): boolean {
-  let isFound = false;
-  const visit = ({ definition, operands }: Instruction): void => {
-    isFound ||=
-      definition.category === 'Annotation' && (operands.includes('Coherent') || operands.includes('Volatile'));
-  };
-  module.sections.decorations.forEach(visit);
-  // A misplaced decoration stays among the declarations.
-  module.sections.globals.forEach(visit);
-  return isFound;
-}
-
 /** Lists the events of instructions, with those of the functions that they call. */
 export class EventCollector {
   /** Whether some instruction may synchronise in a way that no event or barrier describes. */
@@ -71,7 +60,7 @@ export class EventCollector {
     module: ShaderModule,
     private readonly analyses: AnalysisProvider,
   ) {
-    this.hasFlagDecorations = hasFlagDecorations(module);
+    this.hasFlagDecorations = hasCoherentOrVolatileMemory(module);
   }
 
   /** Appends the events of `instruction` to `events`. Returns false, and appends none, if it is a barrier. */

@@ -15,6 +15,7 @@ import {
   SYNCHRONIZABLE_MODES,
 } from '@fenceline/ir';
 import { DEVICE_MEMORY_MODES } from '../alias/roots.ts';
+import { hasCoherentOrVolatileMemory } from './qualifiers.ts';
 
 /** One access through a pointer, or one instruction that other accesses cannot cross. */
 export interface MemoryEvent {
@@ -77,16 +78,8 @@ function getSharedModes(module: ShaderModule): ModeSet {
   return hasSharedOutputs ? SYNCHRONIZABLE_MODES : SYNCHRONIZABLE_MODES.difference(['output']);
 }
 
-function hasCoherentOrVolatileMemory(module: ShaderModule): boolean {
-  for (let decoration = module.sections.decorations.first; decoration; decoration = decoration.next) {
-    const name = decoration.operands[decoration.opcode === 'MemberDecorate' ? 2 : 1];
-    if (name === 'Coherent' || name === 'Volatile') return true;
-  }
-  return false;
-}
-
 /** Turns the instructions of a module into events. This is where effects become the rules for crossing a barrier. */
-export class EventCollector {
+export class MemoryEventCollector {
   /** The modes that several invocations can access. */
   readonly sharedModes: ModeSet;
   private readonly hasQualifiers: boolean;

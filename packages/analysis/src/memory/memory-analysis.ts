@@ -11,7 +11,7 @@ import type {
 import { type AliasAnalysis, aliasAnalysis } from '../alias/alias-analysis.ts';
 import { hasBlockDecoration } from '../alias/roots.ts';
 import { type BindingAccess, inferBindingAccess } from './binding-access.ts';
-import { EventCollector, type MemoryEvent } from './events.ts';
+import { MemoryEventCollector, type MemoryEvent } from './events.ts';
 import { LocationTable, type MemoryLocation } from './locations.ts';
 import { MemoryTrace } from './trace.ts';
 
@@ -39,7 +39,7 @@ function collectStorageOnlyTypes(module: ShaderModule): Set<Instruction> {
 export class MemoryAnalysis {
   /** The alias analysis. */
   readonly alias: AliasAnalysis;
-  private readonly collector: EventCollector;
+  private readonly collector: MemoryEventCollector;
   private readonly locations: LocationTable;
   private readonly traces = new Map<ShaderFunction, { trace: MemoryTrace; mutationCount: number }>();
   private callEffects: CallEffects | undefined;
@@ -52,7 +52,7 @@ export class MemoryAnalysis {
     private readonly analyses: AnalysisProvider,
   ) {
     this.alias = analyses.get(aliasAnalysis);
-    this.collector = new EventCollector(module, (instruction) => this.getEffects(instruction));
+    this.collector = new MemoryEventCollector(module, (instruction) => this.getEffects(instruction));
     this.locations = new LocationTable(this.alias);
   }
 
