@@ -10,11 +10,11 @@ import {
   getExplicitLayout,
   isOffsetPointer,
   type LayoutRules,
+  NaturalLayout,
   OFFSET_POINTER,
 } from '@fenceline/analysis';
 import type { Builder, Instruction, MemoryAccess, MemoryMode, Operand, Pass } from '@fenceline/ir';
 import { AddressBuilder } from './addresses.ts';
-import { NaturalLayout } from './natural-layout.ts';
 import { type Piece, splitIntoPieces } from './pieces.ts';
 
 export { OFFSET_POINTER };
@@ -67,7 +67,7 @@ function removeUnusedChains(pointer: Instruction): void {
 /** Lowers the accesses of one module. */
 class Lowering {
   private readonly addresses: AddressBuilder;
-  private naturalLayout: NaturalLayout | undefined;
+  private readonly naturalLayout = new NaturalLayout();
 
   constructor(private readonly builder: Builder) {
     this.addresses = new AddressBuilder(builder);
@@ -94,7 +94,7 @@ class Lowering {
 
   private getRules(root: Instruction, mode: MemoryMode): LayoutRules {
     if (DECORATED_MODES.includes(mode) || getBlockType(root)?.hasDecoration('Block')) return DECORATED_LAYOUT;
-    return (this.naturalLayout ??= new NaturalLayout(this.builder.module));
+    return this.naturalLayout;
   }
 }
 

@@ -10,6 +10,7 @@ import {
 import type { AccessPath } from '../alias/access-path.ts';
 import { DECORATED_LAYOUT, getExplicitLayout } from '../alias/layout.ts';
 import type { LinearForm } from '../alias/linear-forms.ts';
+import { NaturalLayout } from '../alias/natural-layout.ts';
 import { getBlockType } from '../alias/roots.ts';
 import { workgroupDivergenceAnalysis } from '../divergence/index.ts';
 import { memoize } from '../memoize.ts';
@@ -18,7 +19,6 @@ import { type Congruence, type FreeTerm, type InvocationColumn, maySolve } from 
 import { type ActiveInvocations, Guards } from './guards.ts';
 import { IndexForms } from './index-forms.ts';
 import { Workgroup } from './invocation-ids.ts';
-import { createPackedLayout } from './packed-layout.ts';
 
 /** Which loops may start a new iteration between two accesses. */
 export interface IterationDistance {
@@ -45,7 +45,8 @@ export class IndexAnalysis {
   private readonly guards: Guards;
   private readonly structure: StructureTree;
   private hasSingleIterationLoop: boolean | undefined = undefined;
-  private readonly packedLayout = createPackedLayout();
+  /** For memory without an explicit layout. Any layout distinguishes its elements equally well. */
+  private readonly naturalLayout = new NaturalLayout();
 
   private readonly getBoundedFootprint = memoize((footprint: Footprint): Footprint => {
     const offset = footprint.offset && this.guards.getBoundedForm(footprint.offset, footprint.block);
@@ -72,7 +73,7 @@ export class IndexAnalysis {
     const hasExplicitLayout =
       path && (path.mode === 'ssbo' || (path.mode === 'shared' && getBlockType(path.root)?.hasDecoration('Block')));
     const layout = path?.isExact
-      ? getExplicitLayout(path, hasExplicitLayout ? DECORATED_LAYOUT : this.packedLayout)
+      ? getExplicitLayout(path, hasExplicitLayout ? DECORATED_LAYOUT : this.naturalLayout)
       : undefined;
     const offset = layout?.size === undefined ? undefined : this.forms.getOffsetForm(layout.offset, layout.terms);
     return { block, active: this.guards.getActiveInvocations(block), offset, size: layout?.size ?? 0 };
