@@ -1,7 +1,12 @@
 import { createAnalysisProvider, parseModule } from '@fenceline/ir';
 import { createKernel } from '@fenceline/testing';
 import { readWgsl } from '@fenceline/wgsl';
-import { createDivergenceAnalysis, subgroupDivergenceAnalysis, workgroupDivergenceAnalysis } from '../src/index.ts';
+import {
+  createDivergenceAnalysis,
+  OFFSET_POINTER,
+  subgroupDivergenceAnalysis,
+  workgroupDivergenceAnalysis,
+} from '../src/index.ts';
 
 /** `probe(value)` marks the value and the block that a test asks about. */
 function analyzeWgsl(body, functions = '', analysis = workgroupDivergenceAnalysis) {
@@ -24,7 +29,7 @@ function analyzeWgsl(body, functions = '', analysis = workgroupDivergenceAnalysi
 
 function analyzeText(body, parts = {}, analysis = workgroupDivergenceAnalysis, assumptions = {}) {
   const prologue = '%lane: u32 = Load %localIndex\n%isLow: bool = ULessThan %lane u32(7)\n';
-  const module = parseModule(createKernel(prologue + body, parts), { intrinsics: [LANE_ID] });
+  const module = parseModule(createKernel(prologue + body, parts), { intrinsics: [LANE_ID, OFFSET_POINTER] });
   const named = new Map();
   module.forEachInLayoutOrder((instruction) => named.set(instruction.name, instruction));
   return { divergence: createAnalysisProvider(module, assumptions).get(analysis), get: (name) => named.get(name) };
@@ -133,6 +138,14 @@ describe('values', () => {
       %loaded: u32 = Load %source`;
     const { divergence, get } = analyzeText(body, { declarations }, workgroupDivergenceAnalysis, { distinctBindings });
     expect(divergence.isDivergent(get('loaded'))).toBe(expected);
+  });
+
+  test.each([
+    ['u32(4)', false],
+    ['%lane', true],
+  ])('an offset pointer at %s is as divergent as its offset', (offset, expected) => {
+    const { divergence, get } = analyzeText(`%pointer: ptr<StorageBuffer,u32> = offset_pointer %buffer ${offset}`);
+    expect(divergence.isDivergent(get('pointer'))).toBe(expected);
   });
 
   test('an intrinsic is divergent unless a rule describes it', () => {

@@ -9,7 +9,7 @@ import {
   type ShaderModule,
   type StructureTree,
 } from '@fenceline/ir';
-import { aliasAnalysis } from '../alias/index.ts';
+import { aliasAnalysis, isOffsetPointer } from '../alias/index.ts';
 import { ControlFlowRules, forEachExitedLoop, isStructured } from './control-flow.ts';
 import { type DivergenceScope, Fact, ModuleFacts } from './facts.ts';
 import { isBetweenPinnedBarriers, WrittenMemory } from './shared-memory.ts';
@@ -142,7 +142,9 @@ export class FactCollector {
   private addPureOperation(instruction: Instruction, block: Block, result: Fact): void {
     const { opcode, definition } = instruction;
     if (opcode === 'Variable') return;
-    if (definition.intrinsic && !definition.intrinsic.evaluate) result.markAsSource(`is the intrinsic ${opcode}`);
+    // A pure intrinsic may read a register of the invocation, unless it is known to depend on its operands alone.
+    if (definition.intrinsic && !definition.intrinsic.evaluate && !isOffsetPointer(instruction))
+      result.markAsSource(`is the intrinsic ${opcode}`);
     if (this.scope === 'workgroup' && opcode.startsWith('CooperativeMatrixLength')) {
       result.markAsSource('depends on the layout of a cooperative matrix');
     }
