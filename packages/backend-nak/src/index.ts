@@ -7,7 +7,9 @@ import { checkBarriers } from '@fenceline/pass-check-barriers';
 import { combineBarriers, nakPolicy } from '@fenceline/pass-combine-barriers';
 import { gatherInfo } from '@fenceline/pass-gather-info';
 import { inline } from '@fenceline/pass-inline';
+import { loadStoreVectorize } from '@fenceline/pass-load-store-vectorize';
 import { lowerAtomicSemantics } from '@fenceline/pass-lower-atomic-semantics';
+import { lowerExplicitIo } from '@fenceline/pass-lower-explicit-io';
 import { nakAddBarriers } from '@fenceline/pass-nak-add-barriers';
 import { narrowBarriers } from '@fenceline/pass-narrow-barriers';
 import { removeBarriers } from '@fenceline/pass-remove-barriers';
@@ -33,9 +35,13 @@ function getPipeline({ target, optimize }: BackendOptions<NakTarget>): PipelineS
       removeUnusedModes,
       narrowBarriers,
       removeBarriers,
+      // Thinning needs each atomic next to its fences, and address arithmetic would separate them.
+      thinAtomicFences,
+      lowerExplicitIo,
+      loadStoreVectorize,
     ),
     lowerAtomicSemantics,
-    ifOptimizing(thinAtomicFences, withOptions(combineBarriers, { policy: nakPolicy })),
+    ifOptimizing(withOptions(combineBarriers, { policy: nakPolicy })),
     { point: 'nak-before-lowering' },
     withOptions(nakAddBarriers, { sm: target.sm }),
     { point: 'nak-before-selection' },
