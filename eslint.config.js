@@ -1,10 +1,12 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 import eslint from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-/** Each layer may import from itself and from the layers before it. The other tools may import anything. */
+/** Each layer may import from itself and from the layers before it. */
 const LAYERS = [
   ['ir'],
   ['analysis'],
@@ -14,6 +16,39 @@ const LAYERS = [
   ['backend-*', 'presets', 'graph'],
   ['webgpu'],
 ];
+
+/** The packages that may import any other, and Node's modules. */
+const NODE_TOOLS = ['cli', 'create-pass', 'testing', 'unplugin'];
+
+const PACKAGE_DIRECTORY = `${import.meta.dirname}/packages`;
+const PACKAGES = readdirSync(PACKAGE_DIRECTORY).filter((name) => existsSync(`${PACKAGE_DIRECTORY}/${name}/src`));
+
+for (const name of PACKAGES) {
+  const isMatch = (pattern) => (pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern);
+  if (![...LAYERS.flat(), ...NODE_TOOLS].some(isMatch)) throw new Error(`Add ${name} to LAYERS or to NODE_TOOLS.`);
+}
+
+/** A cycle between packages passes through their entry files, so it is also a cycle between files. */
+const forbidCycles = {
+  files: ['packages/*/src/**/*.ts', 'playground/src/**/*.{ts,tsx}'],
+  plugins: { 'import-x': importX },
+  settings: {
+    'import-x/extensions': ['.ts', '.tsx'],
+    'import-x/resolver-next': [
+      createNodeResolver({
+        alias: Object.fromEntries(
+          PACKAGES.map((name) => [`@fenceline/${name}`, [`${PACKAGE_DIRECTORY}/${name}/src/index.ts`]]),
+        ),
+      }),
+    ],
+    'import-x/ignore': ['node_modules'],
+  },
+  rules: {
+    'import-x/no-cycle': 'error',
+    // `import { type A }` still loads its module, which the cycle rule does not count.
+    '@typescript-eslint/no-import-type-side-effects': 'error',
+  },
+};
 
 function restrictLayer(layer, layerIndex) {
   // Passes are built from what every plugin can use, so they do not see the formats.
@@ -61,5 +96,6 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   { files: ['packages/cli/bin/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  forbidCycles,
   LAYERS.map(restrictLayer),
 );
