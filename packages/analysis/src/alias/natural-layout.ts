@@ -106,6 +106,8 @@ export class NaturalLayout implements LayoutRules {
     const rules = this.options.usesDecorations ? DECORATED_LAYOUT : undefined;
     const extent = this.getSequenceExtent(members, (index) => rules?.getMemberOffset(struct, index));
     // A block ends with its last member.
-    return rules && struct.hasDecoration('Block') ? extent : { ...extent, size: alignUp(extent.size, extent.alignment) };
+    return rules && struct.hasDecoration('Block')
+      ? extent
+      : { ...extent, size: alignUp(extent.size, extent.alignment) };
   }
 }
