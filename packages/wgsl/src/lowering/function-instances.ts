@@ -20,7 +20,7 @@ export interface FunctionInstance {
 /** Bounds the instances beyond one per function, whose number can be exponential in the size of the source. */
 const MAX_EXTRA_INSTANCE_COUNT = 10_000;
 
-export function isReference(binding: Binding): binding is Reference {
+function isReference(binding: Binding): binding is Reference {
   return 'root' in binding;
 }
 

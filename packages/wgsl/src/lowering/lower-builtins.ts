@@ -16,7 +16,7 @@ export interface LoweredCall {
   operandType: Type;
 }
 
-export const SUBGROUP_SCOPE = 3;
+const SUBGROUP_SCOPE = 3;
 
 /** The GLSL.std.450 instructions whose names are not the capitalised WGSL names. */
 const GLSL_OPCODES: Record<string, GlslOpcode | Variants<GlslOpcode> | undefined> = {

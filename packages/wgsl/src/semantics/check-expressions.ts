@@ -107,7 +107,7 @@ function checkBinaryChain(context: CheckContext, outermost: Binary): void {
 }
 
 /** Returns the memory view that an access through `base`, a reference or a pointer, refines. */
-export function getBaseView(base: Expression): PointerType | undefined {
+function getBaseView(base: Expression): PointerType | undefined {
   return base.type.kind === 'pointer' ? base.type : base.view;
 }
 

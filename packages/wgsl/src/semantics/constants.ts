@@ -13,7 +13,7 @@ export class EvaluationError extends Error {}
 const MAX_F16 = 65504;
 const BITS = new DataView(new ArrayBuffer(8));
 
-export function getIntegerRange(type: ScalarType): [bigint, bigint] {
+function getIntegerRange(type: ScalarType): [bigint, bigint] {
   if (type === U32) return [0n, 0xffff_ffffn];
   return type === I32 ? [-0x8000_0000n, 0x7fff_ffffn] : [-0x8000_0000_0000_0000n, 0x7fff_ffff_ffff_ffffn];
 }

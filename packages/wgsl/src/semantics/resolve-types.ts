@@ -18,7 +18,7 @@ import {
 import type { AccessMode, AddressSpace, PointerType, ScalarType, Type, VectorType } from './types.ts';
 
 /** Bounds every recursive walk of a type. The specification guarantees 15. */
-export const MAX_TYPE_DEPTH = 64;
+const MAX_TYPE_DEPTH = 64;
 
 const ADDRESS_SPACES: AddressSpace[] = ['function', 'private', 'workgroup', 'uniform', 'storage', 'immediate'];
 const ACCESS_MODES: AccessMode[] = ['read', 'write', 'read_write'];

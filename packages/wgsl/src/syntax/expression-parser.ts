@@ -7,7 +7,7 @@ import type { SourceFile, Span } from './source-file.ts';
 import type { Token, TokenKind } from './tokens.ts';
 
 /** Bounds every recursive walk of an expression. Chains of binary operators do not count. */
-export const MAX_EXPRESSION_DEPTH = 256;
+const MAX_EXPRESSION_DEPTH = 256;
 
 const BINARY_OPERATORS = new Set<TokenKind>('+ - * / % == != < <= > >= & | ^ << >> && ||'.split(' ') as TokenKind[]);
 

@@ -5,7 +5,7 @@ import type { Span } from './source-file.ts';
 import type { TokenKind } from './tokens.ts';
 
 /** Bounds every recursive walk of statements. The specification guarantees 127. */
-export const MAX_BLOCK_DEPTH = 255;
+const MAX_BLOCK_DEPTH = 255;
 
 const COMPOUND_OPERATORS = new Map(
   (['+', '-', '*', '/', '%', '&', '|', '^', '<<', '>>'] as const).map((operator) => [`${operator}=`, operator]),
