@@ -139,3 +139,25 @@ test.each([formatFence, formatControl])(
     expectNarrowing([WRITE_BUFFER, format('shared', 'device'), flag], [WRITE_BUFFER, format('shared'), flag]);
   },
 );
+
+test('a control barrier that is not needed keeps the output mode', () => {
+  const { module } = tester.run(createText([formatControl('shared|output')]));
+  const modes = [];
+  module.forEachBarrier((barrier) => modes.push(...barrier.modes));
+  expect(modes).toEqual(['output']);
+});
+
+test('a barrier that only waits is not copied out of its loop', () => {
+  tester.expectNoChange(createText([WRITE_BUFFER, formatLoop(WAIT), WAIT, READ_BUFFER]));
+});
+
+test('a fence is reported when it goes', () => {
+  const { diagnostics } = tester.run(createText([WIDE_FENCE]));
+  expect(diagnostics).toMatchObject([{ rule: 'removed', message: expect.stringMatching(/depends on this fence$/) }]);
+});
+
+test('a fence goes next to a workgroup flag if a control barrier orders every pair', () => {
+  const flag = formatAtomic('flag', 'firstSlot');
+  const ordered = [WRITE_BUFFER, formatControl(BUFFER), READ_BUFFER];
+  expectNarrowing([...ordered, formatFence(BUFFER), flag], [...ordered, flag]);
+});

@@ -13,7 +13,7 @@ export interface BarrierPlanOptions {
   readonly isEditable?: (anchor: Instruction, position: BarrierPosition) => boolean;
 }
 
-/** The fate of one barrier, or a new barrier next to a loop. */
+/** The decision for one barrier, or for a new barrier next to a loop. */
 export interface BarrierDecision {
   /** Where the barrier is. */
   readonly position: BarrierPosition;
