@@ -77,7 +77,7 @@ function isExhaustive(subject: Subject, { runs }: Exploration): boolean {
   if (runs.some(({ result }) => result.hasAtomicSynchronization)) return false;
   return (
     subject.sources.every((source) => isDetermined(subject, source)) &&
-    runs.every(({ result }) => !result.hasDiscardedAccesses)
+    runs.every(({ guess, result }) => guess.workgroupCount !== undefined || !result.hasDiscardedAccesses)
   );
 }
 

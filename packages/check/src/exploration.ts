@@ -1,10 +1,12 @@
 import type { Block, Instruction } from '@fenceline/ir';
 import { type Dispatch, getCondition, type SimulationResult, type Violation } from '@fenceline/sim';
+import { type Edge, isEdgeTaken, listBypassEdges, listDirectedGuesses } from './directed-guesses.ts';
 import { getInstructions, isRemote } from './findings.ts';
-import { CONTENTS, type Contents, type Guess } from './guess.ts';
+import type { Contents, Guess } from './guess.ts';
 import type { Parameter } from './inputs.ts';
 import { analyzeLoopBounds, type LoopBounds } from './loop-bounds.ts';
 import type { Influences, Subject } from './subject.ts';
+import { extendWorkgroupGrid } from './workgroup-grid.ts';
 
 /** One simulated dispatch. */
 export interface Run {
@@ -19,11 +21,13 @@ export interface Run {
 const STEPS_PER_GUESSED_RUN = { withBarriers: 400_000, withoutBarriers: 40_000 };
 const BARRIER_BUDGET = { runCount: 48, stepCount: 4_000_000 };
 const ACCESS_BUDGET = { runCount: 12, stepCount: 60_000 };
+const BYPASS_BUDGET = { runCount: 8, stepCount: 60_000 };
 const AVOIDANCE_BUDGET = { runCount: 24, stepCount: 1_000_000 };
 const CHEAP_STEP_COUNT = 50_000;
 const SHRINK_FACTOR = 4;
 const OUTER_BOUND = 3;
 const MAX_MUTATED_INPUT_COUNT = 8;
+const MUTATED_CONTENTS: readonly Contents[] = ['zero', 'small', 'permutation', 'random'];
 
 type Budget = typeof BARRIER_BUDGET;
 
@@ -77,6 +81,8 @@ export class Exploration {
       this.runToCompletion({ ...first.guess, contents: factory.createGuess(0, 'small', subgroupSize).contents });
     this.coverTargets(barriers, BARRIER_BUDGET);
     this.coverTargets(accesses, ACCESS_BUDGET);
+    this.steerAroundBarriers();
+    if (isCheap) this.runExtendedGrid();
   }
 
   /** Whether some run has executed `instruction`. */
@@ -100,7 +106,8 @@ export class Exploration {
     const isExhausted = this.startBudget(AVOIDANCE_BUDGET);
     for (let best: Run | undefined = run; best && countFaults(best) > 0;) {
       const faultCount = countFaults(best);
-      best = this.findMutation(best, influences, [], isExhausted, (candidate) => countFaults(candidate) < faultCount);
+      const guesses = this.listMutations(best.guess, influences, []);
+      best = this.findRun(guesses, isExhausted, (candidate) => countFaults(candidate) < faultCount);
     }
   }
 
@@ -162,8 +169,8 @@ export class Exploration {
     return large.length + varied.length > 0 ? { ...guess, values, contents } : undefined;
   }
 
-  private getGuessKey({ values, contents, size, subgroupSize, order }: Guess): string {
-    return [...values.values(), ...contents.values(), size, subgroupSize, order].join();
+  private getGuessKey({ values, contents, ...others }: Guess): string {
+    return [...values.values(), ...contents.values(), ...Object.values(others)].join();
   }
 
   private coverTargets(targets: readonly Instruction[], budget: Budget): void {
@@ -176,14 +183,43 @@ export class Exploration {
         const [branch, successor] = frontier;
         const conditions = this.expandCondition(branch);
         const constants = conditions.flatMap((condition) => this.listComparedConstants(condition));
-        const base =
-          this.runs.find(({ result }) => result.status === 'completed' && result.isExecuted(branch.label)) ??
-          this.runs[0]!;
+        const { guess } = this.findRunThrough(branch) ?? this.runs[0]!;
+        const guesses = [
+          ...this.listMutations(guess, this.subject.findInfluences(conditions), constants),
+          ...listDirectedGuesses(this.subject, guess, conditions),
+        ];
         const reaches = ({ result }: Run): boolean => result.isExecuted(successor.label);
-        if (!this.findMutation(base, this.subject.findInfluences(conditions), constants, isExhausted, reaches))
-          abandoned.add(successor);
+        if (!this.findRun(guesses, isExhausted, reaches)) abandoned.add(successor);
       }
     }
+  }
+
+  /** Steers to the edges that bypass a barrier. They need contain no access, so coverage of accesses misses them. */
+  private steerAroundBarriers(): void {
+    const isExhausted = this.startBudget(BYPASS_BUDGET);
+    for (const edge of listBypassEdges(this.subject)) {
+      if (isExhausted()) return;
+      const [source] = edge;
+      const conditions = this.expandCondition(source);
+      // Where invocations may disagree, a run in which all take the edge shows nothing.
+      const edges = conditions.some((condition) => this.subject.isVarying(condition))
+        ? source.getSuccessors().map((successor): Edge => [source, successor])
+        : [edge];
+      const takesEdge = ({ result }: Run): boolean => edges.every((taken) => isEdgeTaken(this.subject, result, taken));
+      const base = this.runs.some(takesEdge) ? undefined : this.findRunThrough(source);
+      if (base)
+        this.findRun(listDirectedGuesses(this.subject, base.guess, conditions), isExhausted, takesEdge);
+    }
+  }
+
+  private runExtendedGrid(): void {
+    const { shader, factory, options } = this.subject;
+    const workgroupCount = options.workgroupCount ? undefined : extendWorkgroupGrid(shader, factory.workgroupCount);
+    if (workgroupCount && !this.failure) this.run({ ...this.firstRun.guess, workgroupCount }, true, true);
+  }
+
+  private findRunThrough(block: Block): Run | undefined {
+    return this.runs.find(({ result }) => result.status === 'completed' && result.isExecuted(block.label));
   }
 
   /** Returns the nearest executed block before `target`, with its successor that leads there and has never run. */
@@ -236,14 +272,12 @@ export class Exploration {
     ];
   }
 
-  private findMutation(
-    base: Run,
-    influences: Influences,
-    constants: readonly number[],
+  private findRun(
+    guesses: readonly Guess[],
     isExhausted: () => boolean,
     isBetter: (run: Run) => boolean,
   ): Run | undefined {
-    for (const guess of this.listMutations(base.guess, influences, constants)) {
+    for (const guess of guesses) {
       if (isExhausted()) return undefined;
       if (this.guessKeys.has(this.getGuessKey(guess))) continue;
       const run = this.run(guess, true, true);
@@ -292,7 +326,7 @@ export class Exploration {
             .map((value) => setValue(guess, parameter, value));
         }),
       ...resources.slice(0, MAX_MUTATED_INPUT_COUNT).map((resource) =>
-        (Object.keys(CONTENTS).reverse() as Contents[]).map((contents) => ({
+        MUTATED_CONTENTS.map((contents) => ({
           ...guess,
           contents: new Map(guess.contents).set(resource, contents),
         })),

@@ -12,6 +12,8 @@ export const CONTENTS = {
   permutation: { fill: { pattern: 'permutation' }, description: 'distinct values' },
   small: { fill: { pattern: 'random', limit: 4 }, description: 'small random values' },
   zero: { fill: undefined, description: 'zeros' },
+  compared: { fill: { pattern: 'random' }, description: 'the values that the shader compares it with' },
+  sparse: { fill: { pattern: 'random' }, description: 'zeros and a few values that the shader compares it with' },
 } as const satisfies Record<string, { fill: Fill | undefined; description: string }>;
 
 /** A kind of generated contents. */
@@ -25,6 +27,10 @@ export interface Guess {
   readonly size: number;
   readonly subgroupSize: number;
   readonly order: 'forward' | 'reverse';
+  /** The values of `compared` and `sparse` contents. */
+  readonly comparedValues?: readonly number[];
+  /** A larger grid than that of the other runs. */
+  readonly workgroupCount?: Triple;
 }
 
 /** Distinct strides whose multiples do not coincide within a tile. */
@@ -34,6 +40,14 @@ const FIRST_ADDRESS_SPACE = 0x100;
 const QUERIED_BUFFER_FACTOR = 32;
 const MIN_SIZE = 64;
 const LAYER_COUNT = 4;
+const ZEROS_PER_SPARSE_VALUE = 32;
+
+function createFill(contents: Contents, comparedValues: readonly number[] = []): Fill | undefined {
+  const { fill } = CONTENTS[contents];
+  if (contents !== 'compared' && contents !== 'sparse') return fill;
+  const zeroCount = contents === 'sparse' ? ZEROS_PER_SPARSE_VALUE * comparedValues.length : 0;
+  return { ...fill!, choices: [...comparedValues, ...new Array<number>(zeroCount).fill(0)] };
+}
 
 /** Makes guesses for an entry point, and turns them into dispatches. */
 export class GuessFactory {
@@ -113,7 +127,7 @@ export class GuessFactory {
       const data = this.encodeParameters(resource, guess);
       if (resource.mode === 'push-constant') pushConstants = data;
       if (this.isFixed(resource)) continue;
-      const pattern = CONTENTS[guess.contents.get(resource)!].fill;
+      const pattern = createFill(guess.contents.get(resource)!, guess.comparedValues);
       const fill = pattern && { ...pattern, seed: index, formats: resource.formats };
       const queriedSize = 4 * (guess.size === this.raggedSize ? guess.size : QUERIED_BUFFER_FACTOR * guess.size);
       const defaultSize = resource.isLengthQueried
@@ -131,7 +145,7 @@ export class GuessFactory {
     const { subgroupSize, order } = guess;
     const { maxWorkgroupCount } = this.options;
     return {
-      workgroupCount: this.workgroupCount,
+      workgroupCount: guess.workgroupCount ?? this.workgroupCount,
       maxWorkgroupCount,
       subgroupSize,
       order,

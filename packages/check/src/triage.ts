@@ -96,11 +96,20 @@ export class Triage {
   /** Whether guessed parameters, such as strides, may have made two writes to a buffer overlap. */
   private isLayoutFault(violation: Violation): boolean {
     const isBuffer = violation.mode === 'ssbo' || violation.mode === 'global' || violation.mode === 'image';
-    return (
-      isBuffer &&
-      violation.participants.every(({ action }) => action === 'write') &&
-      this.getAddressInfluences(violation).parameters.length > 0
-    );
+    if (!isBuffer || violation.participants.some(({ action }) => action !== 'write')) return false;
+    const limits = this.listClampLimits(violation);
+    return this.getAddressInfluences(violation).parameters.some((parameter) => !limits.includes(parameter));
+  }
+
+  /** Lists the parameters that clamp an index of `violation`: all invocations past such a limit access one element. */
+  private listClampLimits(violation: Violation): Influences['parameters'] {
+    const { dependences } = this.subject.shader;
+    const addresses = getInstructions(violation).flatMap((instruction) => dependences.getAddressOperands(instruction));
+    const clamps = dependences.getDependencies(addresses).filter(({ glslOpcode }) => /^[SU](Min|Clamp)$/.test(glslOpcode ?? ''));
+    const limits = clamps
+      .filter((clamp) => this.isVarying(clamp))
+      .flatMap((clamp) => clamp.getIdOperands(2).filter((operand) => !this.isVarying(operand)));
+    return this.subject.findInfluences(limits).parameters;
   }
 
   /** Whether a run with the same subgroup size has executed the instructions without the violation. */
@@ -194,8 +203,9 @@ export class Triage {
     if (isCountGuessed) guesses.push('more than one workgroup is dispatched');
     // A shader that numbers its outputs along several axes may expect only one workgroup along the first.
     const isShapeGuessed = !subject.options.workgroupCount && subject.workgroupAxes.length > 1;
-    if (isShapeGuessed && isRemote(violation) && violation.participants.every(({ action }) => action === 'write'))
-      guesses.push(`${subject.factory.workgroupCount.join('x')} workgroups are dispatched`);
+    const isOverlap = isRemote(violation) && violation.participants.every(({ action }) => action === 'write');
+    if (run.guess.workgroupCount || (isShapeGuessed && isOverlap))
+      guesses.push(`${run.dispatch.workgroupCount!.join('x')} workgroups are dispatched`);
     if (violation.kind === 'atomic-order') guesses.push('the order of the two atomics matters');
     const isHarmless =
       violation.kind === 'out-of-bounds' &&

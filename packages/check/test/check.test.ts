@@ -54,6 +54,56 @@ test.each([
   expect(checkWgsl(createSource(body), options).verdict).toBe(verdict);
 });
 
+describe('steering', () => {
+  const exchangeAround = (statement) => `tile[t] = t; ${statement} dst[g.x] = tile[t ^ 1u];`;
+  const checkBody = (body, options = {}) =>
+    checkWgsl(createSource(body).replace('g: vec3u', 'g: vec3u, @builtin(workgroup_id) w: vec3u'), options);
+
+  test.each([
+    'params.count != 5u',
+    '4096u > params.count',
+    '(params.count & 256u) == 0u',
+    'params.count != 5u || params.stride != 9u',
+    'src[0] != 12345u',
+    'w.x < 5u',
+  ])('bypasses a barrier under the condition %s', (condition) => {
+    const { findings } = checkBody(exchangeAround(`if (${condition}) { workgroupBarrier(); }`));
+    expect(findings).toMatchObject([{ kind: 'race', variable: 'tile' }]);
+  });
+
+  test.each([
+    '(params.count & 64u) != 0u && params.stride == 3u',
+    '(params.count > 4096u) & (params.stride == 3u)',
+    'src[0] == 12345u',
+  ])('reaches the code under the condition %s', (condition) => {
+    expect(checkBody(`if (${condition}) { ${exchangeAround('')} }`).findings).toMatchObject([{ variable: 'tile' }]);
+    expect(checkBody(`if (${condition}) { ${exchangeAround('workgroupBarrier();')} }`).verdict).toBe('tested');
+  });
+
+  test.each([
+    'if (src[g.x] == 12345u) { workgroupBarrier(); }',
+    'if (src[g.x] == 12345u) { return; } workgroupBarrier();',
+    'if (src[g.x] + src[g.x + 1u] + src[g.x + 2u] + src[g.x + 3u] > 16u) { workgroupBarrier(); }',
+  ])('makes the invocations diverge in %s', (body) => {
+    const shader = readWgsl(createSource(body), { onDiagnostic: () => undefined });
+    expect(checkModule(shader).findings).toMatchObject([{ kind: 'divergent-barrier' }]);
+  });
+
+  test.each([
+    ['2x2x1', 'dst[g.x] = src[g.y];'],
+    ['2x2x1', 'dst[g.y * 4096u + g.x] = dst[(g.y + 1u) * 4096u + g.x];'],
+    ['5x1x1', 'dst[w.x % 4u * 64u + t] = 1u;'],
+  ])('extends the grid to %s for %s', (grid, body) => {
+    expect(checkBody(body).findings).toMatchObject([{ kind: 'race', guesses: [`${grid} workgroups are dispatched`] }]);
+    expect(checkBody(body, { workgroupCount: [2, 1, 1] }).verdict).toBe('proved');
+  });
+
+  test('reports the writes that meet at a clamped index', () => {
+    const { findings } = checkBody('dst[min(g.x, params.count - 1u)] = t;');
+    expect(findings[0]).toMatchObject({ kind: 'race', variable: 'dst', certainty: 'possible' });
+  });
+});
+
 test('a possible finding names its guess', () => {
   expect(checkWgsl(createSource('dst[src[g.x]] = 1u;')).findings[0].guesses).toEqual(['src holds random values']);
 });

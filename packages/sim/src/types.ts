@@ -38,6 +38,8 @@ export type WordFormat = 'int' | 'f32' | 'f16';
 export interface Fill {
   /** `random` gives values in [0, `limit`), and `permutation` gives the word at index `i` the value `i ^ 1`. */
   readonly pattern: 'random' | 'permutation';
+  /** The values from which `random` chooses instead. */
+  readonly choices?: readonly number[];
   /** The exclusive upper bound of `random`. The default is 256. */
   readonly limit?: number;
   /** The seed of `random`. */
