@@ -11,18 +11,22 @@ type Outcome = (typeof OUTCOMES)[number];
 /** An edge of the control-flow graph. */
 export type Edge = readonly [source: Block, successor: Block];
 
-/** Lists the edges on which an invocation may bypass a barrier: those of its guards, and those to a return or a break. */
+/** Lists the edges on which an invocation may bypass a barrier: those of its guards, and those to a return or a continue. */
 export function listBypassEdges({ shader, barriers }: Subject): Edge[] {
   if (barriers.length === 0) return [];
   const { dependences } = shader;
   const guards = new Set<Instruction | undefined>(barriers.flatMap((barrier) => dependences.getGuards(barrier)));
+  const isExit = (block: Block): boolean => {
+    const [successor] = block.getSuccessors();
+    return !successor || successor === dependences.getStructure(block.function).getLoop(block)?.continueTarget;
+  };
   return dependences.functions
     .flatMap(({ blocks }) => [...blocks])
     .filter((block) => shader.isBranching(block))
     .flatMap((block) =>
       block
         .getSuccessors()
-        .filter((successor) => guards.has(getCondition(block)) || successor.getSuccessors().length === 0)
+        .filter((successor) => guards.has(getCondition(block)) || isExit(successor))
         .map((successor): Edge => [block, successor]),
     );
 }
@@ -47,7 +51,8 @@ export function listDirectedGuesses(subject: Subject, guess: Guess, conditions: 
   }));
   const onData = comparisons.filter(({ resources }) => resources.length > 0);
   const onParameters = comparisons.filter(
-    ({ parameters, resources }) => resources.length === 0 && parameters.length === 1 && parameters[0]!.format.width < 64,
+    ({ parameters, resources }) =>
+      resources.length === 0 && parameters.length === 1 && parameters[0]!.format.width < 64,
   );
   const createGuess = (outcome: Outcome, kind: Contents, dataOutcomes: readonly Outcome[]): Guess => {
     const values = new Map(guess.values);

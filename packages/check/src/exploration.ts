@@ -81,8 +81,11 @@ export class Exploration {
       this.runToCompletion({ ...first.guess, contents: factory.createGuess(0, 'small', subgroupSize).contents });
     this.coverTargets(barriers, BARRIER_BUDGET);
     this.coverTargets(accesses, ACCESS_BUDGET);
-    this.steerAroundBarriers();
-    if (isCheap) this.runExtendedGrid();
+    const isFirstRunCheap = first.result.stepCount < CHEAP_STEP_COUNT;
+    this.steerAroundBarriers(isFirstRunCheap);
+    if (!isFirstRunCheap) return;
+    this.runEmptyLoops();
+    this.runExtendedGrid();
   }
 
   /** Whether some run has executed `instruction`. */
@@ -169,8 +172,8 @@ export class Exploration {
     return large.length + varied.length > 0 ? { ...guess, values, contents } : undefined;
   }
 
-  private getGuessKey({ values, contents, ...others }: Guess): string {
-    return [...values.values(), ...contents.values(), ...Object.values(others)].join();
+  private getGuessKey({ values, contents, size, subgroupSize, order, comparedValues }: Guess): string {
+    return [...values.values(), ...contents.values(), size, subgroupSize, order, comparedValues].join();
   }
 
   private coverTargets(targets: readonly Instruction[], budget: Budget): void {
@@ -195,7 +198,7 @@ export class Exploration {
   }
 
   /** Steers to the edges that bypass a barrier. They need contain no access, so coverage of accesses misses them. */
-  private steerAroundBarriers(): void {
+  private steerAroundBarriers(isCheap: boolean): void {
     const isExhausted = this.startBudget(BYPASS_BUDGET);
     for (const edge of listBypassEdges(this.subject)) {
       if (isExhausted()) return;
@@ -207,9 +210,25 @@ export class Exploration {
         : [edge];
       const takesEdge = ({ result }: Run): boolean => edges.every((taken) => isEdgeTaken(this.subject, result, taken));
       const base = this.runs.some(takesEdge) ? undefined : this.findRunThrough(source);
-      if (base)
-        this.findRun(listDirectedGuesses(this.subject, base.guess, conditions), isExhausted, takesEdge);
+      if (!base) continue;
+      const guess = { ...base.guess, bypassesBarrier: true };
+      const { parameters } = this.subject.findInfluences(conditions);
+      const mutations = isCheap ? this.listMutations(guess, { parameters, resources: [] }, []) : [];
+      this.findRun([...listDirectedGuesses(this.subject, guess, conditions), ...mutations], isExhausted, takesEdge);
     }
+  }
+
+  /** Sets each bound of a loop with a barrier to zero: the code after the loop may rely on that barrier. */
+  private runEmptyLoops(): void {
+    const { factory, barriers, shader } = this.subject;
+    const guards = barriers.flatMap((barrier) => shader.dependences.getGuards(barrier));
+    const guesses = this.subject
+      .findInfluences(guards)
+      .parameters.filter(
+        (bound) => this.loops.influences.parameters.includes(bound) && factory.getRole(bound) === 'size',
+      )
+      .map((bound) => ({ ...setValue(this.firstRun.guess, bound, 0), bypassesBarrier: true }));
+    this.findRun(guesses, this.startBudget(BYPASS_BUDGET), () => false);
   }
 
   private runExtendedGrid(): void {

@@ -29,6 +29,8 @@ export interface Guess {
   readonly order: 'forward' | 'reverse';
   /** The values of `compared` and `sparse` contents. */
   readonly comparedValues?: readonly number[];
+  /** Whether the parameters were changed to bypass a barrier. The host may never pass such sizes. */
+  readonly bypassesBarrier?: boolean;
   /** A larger grid than that of the other runs. */
   readonly workgroupCount?: Triple;
 }

@@ -105,7 +105,9 @@ export class Triage {
   private listClampLimits(violation: Violation): Influences['parameters'] {
     const { dependences } = this.subject.shader;
     const addresses = getInstructions(violation).flatMap((instruction) => dependences.getAddressOperands(instruction));
-    const clamps = dependences.getDependencies(addresses).filter(({ glslOpcode }) => /^[SU](Min|Clamp)$/.test(glslOpcode ?? ''));
+    const clamps = dependences
+      .getDependencies(addresses)
+      .filter(({ glslOpcode }) => /^[SU](Min|Clamp)$/.test(glslOpcode ?? ''));
     const limits = clamps
       .filter((clamp) => this.isVarying(clamp))
       .flatMap((clamp) => clamp.getIdOperands(2).filter((operand) => !this.isVarying(operand)));
@@ -171,6 +173,16 @@ export class Triage {
     return [...new Set(descriptions)];
   }
 
+  /** Lists the parameters, other than flags, that `run` has changed in order to bypass a barrier. */
+  private listBypassingSizes({ guess }: Run): Influences['parameters'] {
+    if (!guess.bypassesBarrier) return [];
+    const { values } = this.exploration.firstRun.guess;
+    return [...values.keys()].filter(
+      (parameter) =>
+        guess.values.get(parameter) !== values.get(parameter) && this.subject.factory.getRole(parameter) !== 'flag',
+    );
+  }
+
   private createCandidate(occurrences: Occurrences): Candidate | undefined {
     const { subject } = this;
     const { violation } = occurrences;
@@ -189,8 +201,9 @@ export class Triage {
     const isRealDispatch = subject.options.resourceSizes !== undefined;
     const showsOnAllData =
       !isAvoided && !isRealDispatch && new Set(occurrences.runs.map(({ guess }) => guess.order)).size > 1;
+    const parameters = new Set([...influences.parameters, ...this.listBypassingSizes(run)]);
     const guesses = [
-      ...influences.parameters.map((parameter) => `${parameter.name} = ${run.guess.values.get(parameter)}`),
+      ...[...parameters].map((parameter) => `${parameter.name} = ${run.guess.values.get(parameter)}`),
       ...(showsOnAllData
         ? []
         : influences.resources.map(

@@ -66,9 +66,20 @@ describe('steering', () => {
     'params.count != 5u || params.stride != 9u',
     'src[0] != 12345u',
     'w.x < 5u',
+    'params.count <= params.stride',
   ])('bypasses a barrier under the condition %s', (condition) => {
     const { findings } = checkBody(exchangeAround(`if (${condition}) { workgroupBarrier(); }`));
     expect(findings).toMatchObject([{ kind: 'race', variable: 'tile' }]);
+  });
+
+  test('a race after a loop without iterations rests on its bound', () => {
+    const { findings } = checkBody(exchangeAround('for (var i = 0u; i < params.count; i++) { workgroupBarrier(); }'));
+    expect(findings).toMatchObject([{ kind: 'race', guesses: ['params.count = 0'] }]);
+  });
+
+  test('bypasses a barrier through a continue statement', () => {
+    const body = 'for (var i = 0u; i < 2u; i++) { if (src[0] == 999u) { continue; } workgroupBarrier(); }';
+    expect(checkBody(exchangeAround(body)).findings).toMatchObject([{ kind: 'race', variable: 'tile' }]);
   });
 
   test.each([

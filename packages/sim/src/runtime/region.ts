@@ -36,10 +36,10 @@ export function hashIntegers(left: number, right: number): number {
 function generateWord({ pattern, choices, limit = 256, seed = 0, formats }: Fill, index: number): number {
   const format = formats?.[index % formats.length] ?? 'int';
   const hash = hashIntegers(index, seed);
-  const getChoice = (bits: number): number | undefined => choices?.[bits % choices.length];
-  if (format === 'int') return pattern === 'random' ? (getChoice(hash) ?? hash % limit) : index ^ 1;
+  if (format === 'int') return pattern === 'random' ? (choices?.[hash % choices.length] ?? hash % limit) : index ^ 1;
   // Random floats are centred on zero, so that a test of the sign goes both ways.
-  const getFloat = (bits: number): number => (pattern === 'random' ? (getChoice(bits) ?? ((bits % 1024) / 1024 - 0.5) * limit) : index ^ 1);
+  const getFloat = (bits: number): number =>
+    pattern === 'random' ? (choices?.[bits % choices.length] ?? ((bits % 1024) / 1024 - 0.5) * limit) : index ^ 1;
   if (format === 'f32') return SINGLE.encode(getFloat(hash)) as number;
   return ((HALF.encode(getFloat(hash)) as number) & 0xffff) | ((HALF.encode(getFloat(hash >>> 16)) as number) << 16);
 }
