@@ -4,6 +4,7 @@ import { readSpirv } from '@fenceline/spirv';
 import { isDeletionDetected } from './support/barrier-deletion.ts';
 import { listDartagnanTests } from './support/dartagnan.ts';
 import {
+  compileGlsl,
   compileGlslFile,
   hasPublicSets,
   isFullSweep,
@@ -26,6 +27,25 @@ test.each(listGlslCases())('$name has its expected verdict', ({ path, expected }
   expect(finding).toMatchObject({ kind: expected.verdict, certainty: 'certain', variable: expected.variable });
   expect(expected.lines).toEqual(expect.arrayContaining(finding.locations.map(({ line }) => line)));
   expect(replayWitness(shader, finding.witness).findings.map(({ message }) => message)).toContain(finding.message);
+});
+
+test.each([
+  ['coherent', []],
+  ['volatile', []],
+  ['', [{ kind: 'race', certainty: 'possible', notes: [expect.stringContaining('only if sums is coherent')] }]],
+])('the last workgroup reads the sums of the others from a buffer with the qualifier "%s"', (qualifier, expected) => {
+  const source = `#version 460
+    layout(local_size_x = 1) in;
+    layout(binding = 0) ${qualifier} buffer Sums { uint sums[]; };
+    layout(binding = 1) buffer Result { uint doneCount; uint total; };
+    void main() {
+      sums[gl_WorkGroupID.x] = 1u;
+      memoryBarrierBuffer();
+      if (atomicAdd(doneCount, 1u) != gl_NumWorkGroups.x - 1u) return;
+      memoryBarrierBuffer();
+      total = sums[1u - gl_WorkGroupID.x];
+    }`;
+  expect(checkModule(readSpirv(compileGlsl(source))).findings).toMatchObject(expected);
 });
 
 const DARTAGNAN_DIFFERENCES = {

@@ -7,10 +7,10 @@ import {
   type ShaderModule,
 } from '@fenceline/ir';
 import { findUnknownDefinition, listRunnableEntryPoints, selectEntryPoint } from '@fenceline/sim';
-import type { Exploration } from './exploration.ts';
+import { Exploration } from './exploration.ts';
 import { createFinding, getInstructions, mergeFindings } from './findings.ts';
 import { InstructionIndex } from './locations.ts';
-import { exploreSubject, startExploration } from './respecialization.ts';
+import { exploreSubject, listFlagNegations, startExploration } from './respecialization.ts';
 import { Subject } from './subject.ts';
 import { type Candidate, Triage } from './triage.ts';
 import { type CheckOptions, type CheckResult, type Finding, type Verdict, VERDICTS, type Witness } from './types.ts';
@@ -149,6 +149,29 @@ function checkEntryPoint(exploration: Exploration, index: InstructionIndex): Che
   return addFindings({ verdict, reason, findings: [], assumptions, runCount: exploration.runs.length }, findings);
 }
 
+/** Checks `subject` and, while that finds nothing, the variants in which one boolean constant is negated. */
+function checkSubject(subject: Subject, deadline: number, index: InstructionIndex): CheckResult {
+  const exploration = exploreSubject(subject, deadline);
+  const result = checkEntryPoint(exploration, index);
+  if (result.findings.length > 0 || result.reason || !exploration.isFirstRunCheap) return result;
+  for (const change of listFlagNegations(subject)) {
+    const variant = new Subject(subject.shader.entryPoint, subject.options, change);
+    const guess = variant.specialization.guesses.get(change[0])!;
+    const variantExploration = new Exploration(variant, deadline);
+    variantExploration.explore();
+    // The other defaults, such as array lengths, need not fit the variant, so only faults of ordering count.
+    const findings = checkEntryPoint(variantExploration, index)
+      .findings.filter(({ kind }) => kind === 'race' || kind === 'divergent-barrier')
+      .map((finding): Finding => ({
+        ...finding,
+        certainty: 'possible',
+        guesses: [...new Set([guess, ...finding.guesses])],
+      }));
+    if (findings.length > 0) return addFindings(result, findings);
+  }
+  return result;
+}
+
 /** The invocations of the other stages share nothing but buffers and images. */
 function checkOtherStage({ stage, function: target }: EntryPoint): CheckResult {
   const functions = new Set([target]);
@@ -189,7 +212,7 @@ function checkEntryPoints(module: ShaderModule, options: CheckOptions): CheckRes
   if (!options.ignoreUnknownParameters) requireKnownParameters(subjects, options);
   const index = new InstructionIndex(module);
   const results = [
-    ...subjects.map((subject) => checkEntryPoint(exploreSubject(subject, deadline), index)),
+    ...subjects.map((subject) => checkSubject(subject, deadline, index)),
     ...selected
       .filter(({ instruction }) => !runnable.some((other) => other.instruction === instruction))
       .map(checkOtherStage),

@@ -81,11 +81,15 @@ export class Exploration {
       this.runToCompletion({ ...first.guess, contents: factory.createGuess(0, 'small', subgroupSize).contents });
     this.coverTargets(barriers, BARRIER_BUDGET);
     this.coverTargets(accesses, ACCESS_BUDGET);
-    const isFirstRunCheap = first.result.stepCount < CHEAP_STEP_COUNT;
-    this.steerAroundBarriers(isFirstRunCheap);
-    if (!isFirstRunCheap) return;
+    if (!this.isFirstRunCheap) return;
+    this.coverBypassEdges();
     this.runEmptyLoops();
     this.runExtendedGrid();
+  }
+
+  /** Whether runs are short enough to try the inputs that coverage does not need. */
+  get isFirstRunCheap(): boolean {
+    return this.firstRun.result.stepCount < CHEAP_STEP_COUNT;
   }
 
   /** Whether some run has executed `instruction`. */
@@ -198,7 +202,7 @@ export class Exploration {
   }
 
   /** Steers to the edges that bypass a barrier. They need contain no access, so coverage of accesses misses them. */
-  private steerAroundBarriers(isCheap: boolean): void {
+  private coverBypassEdges(): void {
     const isExhausted = this.startBudget(BYPASS_BUDGET);
     for (const edge of listBypassEdges(this.subject)) {
       if (isExhausted()) return;
@@ -213,7 +217,7 @@ export class Exploration {
       if (!base) continue;
       const guess = { ...base.guess, bypassesBarrier: true };
       const { parameters } = this.subject.findInfluences(conditions);
-      const mutations = isCheap ? this.listMutations(guess, { parameters, resources: [] }, []) : [];
+      const mutations = this.listMutations(guess, { parameters, resources: [] }, []);
       this.findRun([...listDirectedGuesses(this.subject, guess, conditions), ...mutations], isExhausted, takesEdge);
     }
   }
@@ -234,7 +238,13 @@ export class Exploration {
   private runExtendedGrid(): void {
     const { shader, factory, options } = this.subject;
     const workgroupCount = options.workgroupCount ? undefined : extendWorkgroupGrid(shader, factory.workgroupCount);
-    if (workgroupCount && !this.failure) this.run({ ...this.firstRun.guess, workgroupCount }, true, true);
+    if (!workgroupCount || this.failure) return;
+    const growth = workgroupCount.reduce(
+      (product, count, axis) => (product * count) / factory.workgroupCount[axis]!,
+      1,
+    );
+    if (growth * this.firstRun.result.stepCount < CHEAP_STEP_COUNT)
+      this.run({ ...this.firstRun.guess, workgroupCount }, true, true);
   }
 
   private findRunThrough(block: Block): Run | undefined {

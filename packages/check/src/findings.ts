@@ -63,6 +63,8 @@ function listNotes(violation: Violation, index: InstructionIndex): string[] {
   if (kind === 'divergent-barrier')
     return ['every invocation of a workgroup must execute the same barrier; guard the accesses, and not the barrier'];
   if (!second) return [];
+  if (lacksCoherence && first.workgroup !== second.workgroup)
+    return [`atomics order the accesses, but other workgroups see the write only if ${variable} is coherent`];
   if (lacksCoherence)
     return ['a barrier separates the accesses, but under the Vulkan memory model they must also be coherent'];
   if (publication) {

@@ -1,11 +1,12 @@
 import type { Instruction } from '@fenceline/ir';
-import type { Violation } from '@fenceline/sim';
+import { getCondition, type Violation } from '@fenceline/sim';
 import { Exploration, type Run } from './exploration.ts';
 import { getInstructions, listPrimaryViolations } from './findings.ts';
 import { getSpecId } from './specialization.ts';
 import { Subject } from './subject.ts';
 
 const MAX_ATTEMPT_COUNT = 6;
+const MAX_NEGATED_FLAG_COUNT = 4;
 
 /** Whether `violation` may show that the sizes of a shader do not fit each other. No barrier changes these kinds. */
 export function isSizeFault({ kind }: Violation): boolean {
@@ -71,6 +72,19 @@ export function startExploration(subject: Subject, deadline: number): Exploratio
       return changed;
   }
   return initial;
+}
+
+/** Lists the changes that negate one free boolean constant each. The code behind it is dead under the defaults. */
+export function listFlagNegations({ shader, specialization }: Subject): Change[] {
+  const conditions = shader.dependences.functions.flatMap(({ blocks }) =>
+    [...blocks].flatMap((block) => (shader.isReachable(block.label) && getCondition(block)) || []),
+  );
+  const flags = specialization.freeConstants.filter(({ type }) => type!.opcode === 'TypeBool');
+  const sources = flags.length > 0 ? shader.dependences.getSources(conditions) : [];
+  return flags
+    .filter((flag) => sources.includes(flag))
+    .slice(0, MAX_NEGATED_FLAG_COUNT)
+    .map((flag) => [getSpecId(flag)!, Number(!shader.constants.getValue(flag))]);
 }
 
 /** Explores `subject`. Where a placeholder such as a row count of 1 hides a barrier, it tries twice that value. */

@@ -219,6 +219,8 @@ export class Triage {
     const isOverlap = isRemote(violation) && violation.participants.every(({ action }) => action === 'write');
     if (run.guess.workgroupCount || (isShapeGuessed && isOverlap))
       guesses.push(`${run.dispatch.workgroupCount!.join('x')} workgroups are dispatched`);
+    if (violation.lacksCoherence && !subject.shader.entryPoint.function.module.usesVulkanMemoryModel)
+      guesses.push('the workgroups use different caches');
     if (violation.kind === 'atomic-order') guesses.push('the order of the two atomics matters');
     const isHarmless =
       violation.kind === 'out-of-bounds' &&

@@ -109,6 +109,17 @@ describe('steering', () => {
     expect(checkBody(body, { workgroupCount: [2, 1, 1] }).verdict).toBe('proved');
   });
 
+  test.each([
+    [false, 'isWide', 1],
+    [true, '!isWide', 0],
+  ])('negates an override whose default %s hides a race', (value, condition, negated) => {
+    const source = `override isWide = ${value}; ${createSource(`if (${condition}) { ${exchangeAround('')} }`)}`;
+    const { findings } = checkWgsl(source);
+    expect(findings).toMatchObject([{ kind: 'race', guesses: [`specialisation constant isWide = ${negated}`] }]);
+    expect(replayWitness(readWgsl(source), findings[0].witness).findings).toHaveLength(1);
+    expect(checkWgsl(source, { specialization: { isWide: value } }).verdict).toBe('proved');
+  });
+
   test('reports the writes that meet at a clamped index', () => {
     const { findings } = checkBody('dst[min(g.x, params.count - 1u)] = t;');
     expect(findings[0]).toMatchObject({ kind: 'race', variable: 'dst', certainty: 'possible' });

@@ -132,7 +132,7 @@ export interface Violation {
   };
   /** The atomic write and read that pass between the racing accesses without ordering them. */
   readonly publication?: readonly Instruction[];
-  /** Whether only the lack of `NonPrivatePointer`, availability or visibility leaves the accesses unordered. */
+  /** Whether only the lack of `Coherent`, `NonPrivatePointer`, availability or visibility leaves the accesses unordered. */
   readonly lacksCoherence?: boolean;
   /** Whether a divergent barrier preceded it, after which behaviour is undefined. */
   readonly followsDivergence: boolean;

@@ -52,6 +52,7 @@ export class SiteTable {
       variable,
       layout,
       isPrivate: module.usesVulkanMemoryModel && !access.isNonPrivate,
+      isIncoherent: !module.usesVulkanMemoryModel && !atomicOrdering && !access.isCoherent && !access.isVolatile,
       level,
       family,
       isSynchronizing:

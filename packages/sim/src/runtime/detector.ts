@@ -219,7 +219,11 @@ export class Detector {
     const time = words[record + TIME]!;
     if (!isEarlierWrite && clocks.covers(channels[EXECUTION_CHANNEL]!.known, id, time)) return;
     const happensBefore = clocks.covers(channels[channel]!.known, id, time);
-    if (happensBefore && !needsCoherence) return;
+    if (happensBefore && !needsCoherence) {
+      const mayBeStale = isEarlierWrite && (earlier.isIncoherent || (!isWrite && later.isIncoherent));
+      if (mayBeStale && !this.isInWorkgroup(id)) this.report('race', record, true);
+      return;
+    }
 
     const level = clocks.getCommonLevel(id, this.invocation.id);
     if (earlier.family !== 0 && later.family !== 0 && Math.min(earlier.level, later.level) >= level) {

@@ -55,6 +55,8 @@ export interface AccessSite {
   readonly layout: Layout | undefined;
   /** Whether barriers cannot order it under the Vulkan memory model. */
   readonly isPrivate: boolean;
+  /** Whether it lacks `Coherent` under the GLSL450 memory model, so that other workgroups may see other values. */
+  readonly isIncoherent: boolean;
   /** The level at which the access makes itself available or visible, and at which an atomic is atomic. */
   readonly level: number;
   /** For an atomic, one bit that it shares with the operations that commute with it. */
