@@ -110,3 +110,12 @@ test('errors have positions in the host file', () => {
     { verdict: 'unknown', reason: expect.stringMatching(/^b.ts:7:22: .*'last'/) },
   ]);
 });
+
+test('run replays the witness of the second shader of a file', () => {
+  cli.writeFiles({ 'two.ts': `export const fixed = \`${FIXED_WGSL}\`;\nexport const racing = \`${RACING_WGSL}\`;\n` });
+  const [checked] = cli.runJson('check two.ts --witness-directory witnesses');
+  const [replayed] = cli.runJson(`run two.ts --trace --witness ${checked.findings[0].witnessFile}`);
+  expect(listPositions(replayed)).toEqual(listPositions(checked));
+  expect(replayed.trace.map(({ line }) => line)).toContain(checked.findings[0].locations[0].line);
+  expect(cli.runJson('run two.ts')[0].error).toContain('the file has 2 shaders');
+});

@@ -4,6 +4,7 @@ import type { Binding, SimulationResult, TraceEvent } from '@fenceline/sim';
 import { Option } from 'commander';
 import { formatFinding } from '../check/finding-text.ts';
 import { createDispatchOptions, type DispatchOptions, getCheckOptions } from '../check/options.ts';
+import { isHostFileName } from '../embedded/file-names.ts';
 import { EXIT_STATUS } from '../exit-status.ts';
 import { getInputLabel } from '../files/inputs.ts';
 import { decodeText, readInputFile } from '../files/read.ts';
@@ -51,10 +52,15 @@ export const runCommand: FileCommand<RunOptions, RunResult> = {
   },
 
   async processFile(job) {
-    const { module } = await job.loadShader();
     const { witness: path, trace } = job.options;
     const options = getCheckOptions(job);
-    const witness = path === undefined ? chooseDispatch(module, options) : readWitness(path);
+    const given = path === undefined ? undefined : readWitness(path);
+    const embedded =
+      !job.options.inputFormat && isHostFileName(job.input.file)
+        ? (await import('../embedded/check-host-file.ts')).loadHostShader(job, options, given)
+        : undefined;
+    const { module } = embedded ?? (await job.loadShader());
+    const witness = given ?? chooseDispatch(module, options);
     const { timeout } = options;
     // Computing values adds suspensions, so the findings come from a run with the schedule of the check.
     const checked = replayWitness(module, witness, { timeout, addressesOnly: true });
@@ -63,13 +69,16 @@ export const runCommand: FileCommand<RunOptions, RunResult> = {
     return {
       status: replay.status,
       reason: replay.reason,
-      findings: checked.findings,
+      findings: checked.findings.map((finding) => embedded?.mapFinding(finding) ?? finding),
       buffers: replay.buffers.map((words, index) => ({
         ...witness.dispatch.buffers![index]!.bindings[0]!,
         words: [...words],
       })),
       trace: trace
-        ? replay.trace.map(({ instruction, ...event }) => ({ ...event, line: instruction.location?.line }))
+        ? replay.trace.map(({ instruction: { location }, ...event }) => ({
+            ...event,
+            line: (location && embedded ? embedded.mapLocation(location) : location)?.line,
+          }))
         : undefined,
       language: module.sourceLanguage === 'wgsl' ? 'wgsl' : 'glsl',
     };

@@ -9,6 +9,7 @@ import {
   fixWgsl,
   type Insertion,
   type Verdict,
+  type Witness,
 } from '@fenceline/check';
 import { InputError, isInputError, type ShaderModule, type SourceLocation } from '@fenceline/ir';
 import { readWgsl } from '@fenceline/wgsl';
@@ -39,27 +40,61 @@ type Lint = (module: ShaderModule) => Promise<Finding[]>;
 const TEXT_NAME = '<literal>';
 const WRAPPER_HINT = 'check it at run time with wrapDevice of @fenceline/webgpu';
 
-/** Converts the positions in the text of `shader` to positions in files, also where a message names a line. */
-function mapResult({ source }: EmbeddedShader, result: CheckResult): CheckResult {
-  const mapLine = (line: string): SourceLocation => {
-    const lines = source.text.split('\n', Number(line));
-    return source.mapLocation({ offset: lines.join('\n').length - lines.at(-1)!.trimStart().length });
-  };
-  const mapFinding = (finding: Finding): Finding => ({
+/** The witness of a finding in a JavaScript or TypeScript file. */
+interface LiteralWitness extends Witness {
+  /** The index of the shader among those of the file. */
+  readonly literalIndex?: number;
+}
+
+function mapLine({ source }: EmbeddedShader, line: string): SourceLocation {
+  const lines = source.text.split('\n', Number(line));
+  return source.mapLocation({ offset: lines.join('\n').length - lines.at(-1)!.trimStart().length });
+}
+
+function mapFinding(shader: EmbeddedShader, finding: Finding): Finding {
+  return {
     ...finding,
-    locations: finding.locations.map((location) => ({ ...location, ...source.mapLocation(location) })),
+    locations: finding.locations.map((location) => ({ ...location, ...shader.source.mapLocation(location) })),
     notes: finding.notes.map((note) =>
-      note.replace(/\bline (\d+)/g, (_match, line: string) => `line ${mapLine(line).line}`),
+      note.replace(/\bline (\d+)/g, (_match, line: string) => `line ${mapLine(shader, line).line}`),
     ),
-  });
+  };
+}
+
+/** Converts the positions in the text of `shader` to positions in files, also where a message names a line. */
+function mapResult(shader: EmbeddedShader, result: CheckResult): CheckResult {
   return {
     ...result,
     reason: result.reason?.replace(new RegExp(`${TEXT_NAME}:(\\d+)`), (_match, line: string) =>
-      formatLocation(mapLine(line)),
+      formatLocation(mapLine(shader, line)),
     ),
-    findings: result.findings.map(mapFinding),
-    suppressed: result.suppressed?.map(mapFinding),
+    findings: result.findings.map((finding) => mapFinding(shader, finding)),
+    suppressed: result.suppressed?.map((finding) => mapFinding(shader, finding)),
   };
+}
+
+function labelWitnesses(result: CheckResult, literalIndex: number): CheckResult {
+  const labelWitness = (witness: Witness): LiteralWitness => ({ ...witness, literalIndex });
+  const findings = result.findings.map((finding) => ({
+    ...finding,
+    witness: finding.witness && labelWitness(finding.witness),
+  }));
+  return { ...result, findings };
+}
+
+function readShader(job: FileJob, { source }: EmbeddedShader, options: CheckOptions): ShaderModule {
+  const unusedKeys: string[] = [];
+  const module = readWgsl(source.text, {
+    fileName: TEXT_NAME,
+    overrides: options.specialization,
+    onUnusedOverride: (key) => unusedKeys.push(key),
+    onDiagnostic: () => undefined,
+  });
+  job.matchedSpecKeys = [
+    ...job.matchedSpecKeys,
+    ...Object.keys(job.specValues).filter((key) => !unusedKeys.includes(key)),
+  ];
+  return module;
 }
 
 /** Returns `undefined` for a fragment that is valid only as a part of another shader. */
@@ -76,17 +111,7 @@ async function checkShader(
       : createUnknownResult(`${formatLocation(dynamicLocation)}: this expression is not constant; ${WRAPPER_HINT}`);
   }
   try {
-    const unusedKeys: string[] = [];
-    const module = readWgsl(source.text, {
-      fileName: TEXT_NAME,
-      overrides: options.specialization,
-      onUnusedOverride: (key) => unusedKeys.push(key),
-      onDiagnostic: () => undefined,
-    });
-    job.matchedSpecKeys = [
-      ...job.matchedSpecKeys,
-      ...Object.keys(job.specValues).filter((key) => !unusedKeys.includes(key)),
-    ];
+    const module = readShader(job, shader, options);
     if (options.entryPoint !== undefined && !module.entryPoints.some(({ name }) => name === options.entryPoint))
       return undefined;
     return mapResult(
@@ -162,9 +187,9 @@ export async function checkHostFile(
     fixes.push(...fixed.insertions);
   }
   const checked: { location: SourceLocation; result: CheckResult }[] = [];
-  for (const shader of shaders) {
+  for (const [index, shader] of shaders.entries()) {
     const result = await checkShader(job, shader, options, lint);
-    if (result) checked.push({ location: shader.location, result });
+    if (result) checked.push({ location: shader.location, result: labelWitnesses(result, index) });
   }
   if (fixes.length > 0) writeFileAtomically(file.path, file.text, { flush: true });
   if (checked.length === 0)
@@ -179,4 +204,32 @@ export async function checkHostFile(
     shaders: checked.map(({ location, result: { verdict, reason } }) => ({ location, verdict, reason })),
     fixes: fix ? fixes : undefined,
   };
+}
+
+/** A shader of a JavaScript or TypeScript file, with the conversions of its positions to positions in files. */
+export interface HostShader {
+  readonly module: ShaderModule;
+  mapFinding(finding: Finding): Finding;
+  mapLocation(location: SourceLocation): SourceLocation;
+}
+
+/** Reads the shader of the JavaScript or TypeScript input of `job` that `witness` belongs to, or else its only one. */
+export function loadHostShader(job: FileJob, options: CheckOptions, witness?: LiteralWitness): HostShader {
+  const shaders = findShaders(new HostFile(job.input.file, decodeExactText(job.readBytes())));
+  const index = witness?.literalIndex ?? (shaders.length === 1 ? 0 : undefined);
+  const shader = index === undefined ? undefined : shaders[index];
+  if (!shader)
+    throw new InputError(`the file has ${shaders.length} shaders; select one with a --witness of "fenceline check"`);
+  if (shader.dynamicLocation)
+    throw new InputError(`this expression is not constant; ${WRAPPER_HINT}`, shader.dynamicLocation);
+  const mapLocation = (location: SourceLocation): SourceLocation => shader.source.mapLocation(location);
+  try {
+    return {
+      module: readShader(job, shader, options),
+      mapFinding: (finding) => mapFinding(shader, finding),
+      mapLocation,
+    };
+  } catch (error) {
+    throw isInputError(error) && error.location ? new InputError(error.message, mapLocation(error.location)) : error;
+  }
 }
