@@ -44,7 +44,8 @@ const forbidCycles = {
     'import-x/ignore': ['node_modules'],
   },
   rules: {
-    'import-x/no-cycle': 'error',
+    // A lazy `import()` runs after its importer has loaded, so it cannot see an uninitialised binding.
+    'import-x/no-cycle': ['error', { allowUnsafeDynamicCyclicDependency: true }],
     // `import { type A }` still loads its module, which the cycle rule does not count.
     '@typescript-eslint/no-import-type-side-effects': 'error',
   },
