@@ -34,6 +34,14 @@ export function splitConstantOperand(
   return { operand: operands[1 - index]!, constant: values[index] as number, isConstantFirst: index === 0 };
 }
 
+/** Returns the constant by which `value` divides its first operand, as when it extracts a bit field, or else 1. */
+function findScale(value: Instruction, constants: ConstantEvaluator): number {
+  if (!/^(ShiftRight|[SU]Div$)/.test(value.opcode)) return 1;
+  const amount = constants.getValue(value.getOperand(1));
+  if (typeof amount !== 'number') return 1;
+  return value.opcode.startsWith('Shift') ? 2 ** amount : amount;
+}
+
 /** Solves `instruction`, if it compares a value or some of its bits with a constant. */
 export function solveComparison(instruction: Instruction, constants: ConstantEvaluator): Comparison | undefined {
   const relation = RELATION_PATTERN.exec(instruction.opcode)?.[1];
@@ -44,7 +52,8 @@ export function solveComparison(instruction: Instruction, constants: ConstantEva
   const getValue = (distance: number): number =>
     mask !== undefined && distance !== 0 ? constant ^ mask : constant + (isConstantFirst ? -distance : distance);
   const [trueDistance, falseDistance] = DISTANCES[relation]!;
-  return { operand, trueValue: getValue(trueDistance), falseValue: getValue(falseDistance) };
+  const scale = findScale(mask === undefined ? operand : splitConstantOperand(operand, constants)!.operand, constants);
+  return { operand, trueValue: scale * getValue(trueDistance), falseValue: scale * getValue(falseDistance) };
 }
 
 /** Lists the comparisons with constants that `conditions` are computed from, the nearest first. */

@@ -209,16 +209,17 @@ export class Exploration {
       const [source] = edge;
       const conditions = this.expandCondition(source);
       // Where invocations may disagree, a run in which all take the edge shows nothing.
-      const edges = conditions.some((condition) => this.subject.isVarying(condition))
-        ? source.getSuccessors().map((successor): Edge => [source, successor])
-        : [edge];
+      const isVarying = conditions.some((condition) => this.subject.isVarying(condition));
+      const edges = isVarying ? source.getSuccessors().map((successor): Edge => [source, successor]) : [edge];
       const takesEdge = ({ result }: Run): boolean => edges.every((taken) => isEdgeTaken(this.subject, result, taken));
       const base = this.runs.some(takesEdge) ? undefined : this.findRunThrough(source);
       if (!base) continue;
       const guess = { ...base.guess, bypassesBarrier: true };
       const { parameters } = this.subject.findInfluences(conditions);
       const mutations = this.listMutations(guess, { parameters, resources: [] }, []);
-      this.findRun([...listDirectedGuesses(this.subject, guess, conditions), ...mutations], isExhausted, takesEdge);
+      const directed = listDirectedGuesses(this.subject, guess, conditions);
+      // Equal contents, which come last, take a uniform edge in every iteration.
+      this.findRun([...(isVarying ? directed : directed.toReversed()), ...mutations], isExhausted, takesEdge);
     }
   }
 

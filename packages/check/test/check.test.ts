@@ -66,6 +66,8 @@ describe('steering', () => {
     'params.count != 5u || params.stride != 9u',
     'src[0] != 12345u',
     'w.x < 5u',
+    '((params.count >> 12u) & 15u) != 3u',
+    'params.count / 1000u != 7u',
     'params.count <= params.stride',
   ])('bypasses a barrier under the condition %s', (condition) => {
     const { findings } = checkBody(exchangeAround(`if (${condition}) { workgroupBarrier(); }`));
@@ -75,6 +77,15 @@ describe('steering', () => {
   test('a race after a loop without iterations rests on its bound', () => {
     const { findings } = checkBody(exchangeAround('for (var i = 0u; i < params.count; i++) { workgroupBarrier(); }'));
     expect(findings).toMatchObject([{ kind: 'race', guesses: ['params.count = 0'] }]);
+  });
+
+  test.each([0, 1, 2, 3])('bypasses a barrier in iteration %i of a loop over data', (iteration) => {
+    const body = `for (var i = 0u; i < 4u; i++) {
+      if (i == ${iteration}u) { tile[t] = t; }
+      if (src[i] != 999u) { workgroupBarrier(); }
+      if (i == ${iteration}u) { dst[g.x] = tile[t ^ 1u]; }
+    }`;
+    expect(checkBody(body).findings).toMatchObject([{ kind: 'race', variable: 'tile' }]);
   });
 
   test('bypasses a barrier through a continue statement', () => {
