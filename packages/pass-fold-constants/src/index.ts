@@ -12,6 +12,15 @@ import { DeadEdges } from './dead-edges.ts';
 /** A loop phi is found trivial only after its loop, and its users then need another walk. */
 const MAX_WALK_COUNT = 4;
 
+/** An access chain without indices is a copy of its base, unless a decoration such as `NonUniform` tells them apart. */
+function simplifyAccessChain(instruction: Instruction): Instruction | undefined {
+  const { opcode, operands, type, annotations } = instruction;
+  if ((opcode !== 'AccessChain' && opcode !== 'InBoundsAccessChain') || operands.length > 1) return undefined;
+  const base = instruction.getOperand(0);
+  const isDecorated = annotations?.some((annotation) => annotation.opcode !== 'Name');
+  return base.type === type && !isDecorated ? base : undefined;
+}
+
 /** Returns a value that equals `instruction`: another one, or itself after a rewrite. */
 function simplifyInstruction(instruction: Instruction, folder: ConstantFolder): Instruction | undefined {
   switch (instruction.definition.category) {
@@ -22,6 +31,8 @@ function simplifyInstruction(instruction: Instruction, folder: ConstantFolder): 
     case 'Conversion':
     case 'Relational_and_Logical':
       return folder.fold(instruction) ?? simplifyAlgebra(instruction, folder);
+    case 'Memory':
+      return simplifyAccessChain(instruction);
     case 'Extension':
     case 'Intrinsic':
       return instruction.type && folder.fold(instruction);

@@ -1,7 +1,7 @@
 import { ACQUIRE_RELEASE, ACQUIRE_SIDE, NO_SEMANTICS, RELEASE_SIDE, type SemanticSet } from '@fenceline/ir';
 import { type Channel, CONVERGENCE, MEMORY_CHANNELS, OUTPUT } from '../conflicts/channels.ts';
 import { ACQUIRE, type Ordering, RELEASE, RELEASE_WAIT, RELEASE_WAIT_ACQUIRE, WAIT } from '../conflicts/ordering.ts';
-import { MAX_POINTS_ON_PATH, type PathQuery, type PathSearch, type SearchResult } from '../conflicts/path-search.ts';
+import { MAX_POINTS_PER_SEARCH, type PathQuery, type PathSearch, type SearchResult } from '../conflicts/path-search.ts';
 import type { SyncGraph, SyncNode } from '../conflicts/sync-graph.ts';
 import type { BarrierPlanOptions } from './decisions.ts';
 import { describeNeed } from './reasons.ts';
@@ -51,7 +51,7 @@ export class Planner {
     for (const site of this.table.sites) site.state = site.original;
     // A search that is cut short could not undo the strengthening.
     const pointCount = this.table.sites.reduce((sum, { occurrences }) => sum + occurrences.length, 0);
-    if (pointCount <= MAX_POINTS_ON_PATH) this.sites.forEach((site) => this.strengthen(site));
+    if (pointCount <= MAX_POINTS_PER_SEARCH) this.sites.forEach((site) => this.strengthen(site));
     for (const depth of [...new Set(this.sites.map(({ loopDepth }) => loopDepth))].sort(
       (left, right) => right - left,
     )) {

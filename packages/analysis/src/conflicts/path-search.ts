@@ -6,8 +6,8 @@ import type { SharedEvent } from './events.ts';
 import { concatenate, FENCE, NO_ORDERING, type Ordering, ORDERING_COUNT, RELEASE_WAIT, WAIT } from './ordering.ts';
 import { getUnknownDistance, SAME_ITERATION, type SyncGraph, type SyncNode } from './sync-graph.ts';
 
-/** A path that passes more sync points than this is assumed to lead anywhere, which keeps the searches local. */
-export const MAX_POINTS_ON_PATH = 128;
+/** Once a search has passed more distinct sync points than this, its open paths are assumed to lead anywhere. */
+export const MAX_POINTS_PER_SEARCH = 128;
 
 /** Comparing all with all is given up beyond this number of distinct events. */
 const MAX_DISTINCT_EVENT_COUNT = 256;
@@ -82,7 +82,6 @@ export class PathSearch {
   /** The queue of a search: each node that it has passed, with the state after it. All searches reuse the arrays. */
   private readonly queuedNodes: SyncNode[] = [];
   private readonly queuedStates: PathState[] = [];
-  private readonly queuedPointCounts: number[] = [];
 
   constructor(private readonly graph: SyncGraph) {
     this.hasFlags = graph.nodes.some(({ events }) => events.some(({ isFlag }) => isFlag));
@@ -175,17 +174,14 @@ export class PathSearch {
   private collectEvents(start: SyncNode, direction: Direction, query: PathQuery): EventsByState {
     const found: EventsByState = new Map();
     const searchNumber = ++lastSearchNumber;
-    const { queuedNodes, queuedStates, queuedPointCounts } = this;
-    [queuedNodes[0], queuedStates[0], queuedPointCounts[0]] = [
-      start,
-      this.getState(NO_ORDERING, NO_ORDERING, SAME_ITERATION),
-      0,
-    ];
-    // The order is breadth-first, so that a node is first reached with a low point count.
+    const { queuedNodes, queuedStates } = this;
+    queuedNodes[0] = start;
+    queuedStates[0] = this.getState(NO_ORDERING, NO_ORDERING, SAME_ITERATION);
+    let pointCount = 0;
+    // The order is breadth-first, so that a search that is cut short has seen the nearest events.
     for (let index = 0, length = 1; index < length && this.budget >= 0; index++) {
       const state = queuedStates[index]!;
-      const pointCount = queuedPointCounts[index]!;
-      if (pointCount > MAX_POINTS_ON_PATH) {
+      if (pointCount > MAX_POINTS_PER_SEARCH) {
         this.assumeAllEvents(found, state, query.channel);
         continue;
       }
@@ -199,8 +195,8 @@ export class PathSearch {
         if (node.events.length > 0) addEvents(found, next, node.events, query.channel);
         if (next !== state && query.isSettled(next.proposed)) continue;
         queuedNodes[length] = node;
-        queuedStates[length] = next;
-        queuedPointCounts[length++] = pointCount + (node.point ? 1 : 0);
+        queuedStates[length++] = next;
+        if (node.point && node.laterStates === undefined) pointCount++;
       }
     }
     return found;
