@@ -84,3 +84,10 @@ describe('workers', () => {
     expect(names.filter((name) => !existsSync(cli.getPath(`out/${name}`)))).toEqual(['k12.fir']);
   });
 });
+
+test('--fix keeps the byte order mark and the line endings of the text form', () => {
+  cli.writeFiles({ 'clean.fir': KERNEL_TEXT, 'Ü.FIR': `\ufeff${KERNEL_TEXT.replaceAll('\n', '\r\n')}` });
+  expect(cli.run('opt clean.fir Ü.FIR --fix --jobs 1').status).toBe(0);
+  expect(cli.readText('clean.fir')).not.toBe(KERNEL_TEXT);
+  expect(cli.readText('Ü.FIR')).toBe(`\ufeff${cli.readText('clean.fir').replaceAll('\n', '\r\n')}`);
+});

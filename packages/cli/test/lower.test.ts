@@ -69,3 +69,18 @@ test.each([
 ])('rejects "%s"', (args, message) => {
   expect(cli.run(args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
+
+test.each(['lower --target intel-tgl', 'opt --passes all -o out.spv', 'check'])(
+  '%s reports a malformed module as bad input, in one message',
+  (command) => {
+    const body = `%local: u32 = Variable Function
+%pair: vec2<u32> = CompositeConstruct u32 u32(1)
+%swapped: vec2<u32> = VectorShuffle %pair %pair 1 0
+%first: u32 = CompositeExtract %swapped 1
+Store %local %first`;
+    cli.writeFiles({ 'bad.fir': createKernel(body) });
+    const { status, stderr } = cli.run(`${command} bad.fir`);
+    expect(status).toBe(2);
+    expect(stderr).toMatch(/^bad\.fir: error: the input is not valid: [^\n]*\n$/);
+  },
+);
