@@ -201,7 +201,7 @@ export class Exploration {
     }
   }
 
-  /** Steers to the edges that bypass a barrier. They need contain no access, so coverage of accesses misses them. */
+  /** Covers the edges that bypass a barrier. They may contain no access, so coverage of accesses misses them. */
   private coverBypassEdges(): void {
     const isExhausted = this.startBudget(BYPASS_BUDGET);
     for (const edge of listBypassEdges(this.subject)) {

@@ -54,7 +54,7 @@ test.each([
   expect(checkWgsl(createSource(body), options).verdict).toBe(verdict);
 });
 
-describe('steering', () => {
+describe('directed guesses', () => {
   const exchangeAround = (statement) => `tile[t] = t; ${statement} dst[g.x] = tile[t ^ 1u];`;
   const checkBody = (body, options = {}) =>
     checkWgsl(createSource(body).replace('g: vec3u', 'g: vec3u, @builtin(workgroup_id) w: vec3u'), options);
