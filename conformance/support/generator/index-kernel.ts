@@ -8,10 +8,39 @@ export interface IndexKernel {
   widths: readonly number[];
 }
 
-const INVOCATION_TERMS = ['t', 't', 't', 't', '(t ^ 1u)', '(15u - t % 16u)', 't * 2u', '(t * 2u + 1u)', '((t + 1u) & 15u)', '(t / 2u)', '0u'];
+const INVOCATION_TERMS = [
+  't',
+  't',
+  't',
+  't',
+  '(t ^ 1u)',
+  '(15u - t % 16u)',
+  't * 2u',
+  '(t * 2u + 1u)',
+  '((t + 1u) & 15u)',
+  '(t / 2u)',
+  '0u',
+];
 const OFFSET_TERMS = ['0u', '0u', '0u', '1u', '16u', '32u', 'offset', 'gl_WorkGroupID.x * 32u'];
-const COUNTER_TERMS = ['#', '# * 16u', '(# & 1u) * 32u', '((# + 1u) % 2u) * 32u', '(# % 3u) * 32u', '(# & 2u) * 16u', 'side#', '(32u - side#)'];
-const GUARDS = ['t < 8u', 't >= 8u', 't == 0u', 't != 0u', '(t & 1u) == 0u', 'offset > 1u', 'gl_LocalInvocationID.x == 0u'];
+const COUNTER_TERMS = [
+  '#',
+  '# * 16u',
+  '(# & 1u) * 32u',
+  '((# + 1u) % 2u) * 32u',
+  '(# % 3u) * 32u',
+  '(# & 2u) * 16u',
+  'side#',
+  '(32u - side#)',
+];
+const GUARDS = [
+  't < 8u',
+  't >= 8u',
+  't == 0u',
+  't != 0u',
+  '(t & 1u) == 0u',
+  'offset > 1u',
+  'gl_LocalInvocationID.x == 0u',
+];
 const LOOP_HEADERS = [
   'for (uint # = 0u; # < 1u; #++)',
   'for (uint # = 0u; # < 2u; #++)',
@@ -21,11 +50,17 @@ const LOOP_HEADERS = [
   'for (uint # = 0u; # < count; #++)',
   'for (uint # = offset; # < count; #++)',
 ];
-const SYNCHRONIZATIONS = ['barrier();', 'groupMemoryBarrier(); barrier();', 'groupMemoryBarrier(); barrier();', 'synchronize();'];
+const SYNCHRONIZATIONS = [
+  'barrier();',
+  'groupMemoryBarrier(); barrier();',
+  'groupMemoryBarrier(); barrier();',
+  'synchronize();',
+];
 
 function generateAccess(random: Random, counters: readonly string[], pattern: readonly string[]): string {
   // Mostly reusing the kernel's terms gives accesses that are disjoint or that just overlap.
-  const pickTerm = (terms: readonly string[], index: number): string => (random.nextBoolean(0.7) ? pattern[index]! : random.pickItem(terms));
+  const pickTerm = (terms: readonly string[], index: number): string =>
+    random.nextBoolean(0.7) ? pattern[index]! : random.pickItem(terms);
   const terms = [pickTerm(INVOCATION_TERMS, 0), pickTerm(OFFSET_TERMS, 1)];
   if (counters.length > 0) terms.push(pickTerm(COUNTER_TERMS, 2).replaceAll('#', random.pickItem(counters)));
   const array = random.pickItem(['tile[', 'tile[', 'tile[', 'data[gl_WorkGroupID.x * 256u + ']);
@@ -36,11 +71,15 @@ function generateAccess(random: Random, counters: readonly string[], pattern: re
 
 function generateStatements(random: Random, counters: readonly string[], pattern: readonly string[]): string {
   const statements = Array.from({ length: random.nextInteger(1, 3) }, () => {
-    if (counters.length === 2 || !random.nextBoolean(0.4)) return `${generateAccess(random, counters, pattern)} ${random.pickItem(SYNCHRONIZATIONS)}`;
+    if (counters.length === 2 || !random.nextBoolean(0.4))
+      return `${generateAccess(random, counters, pattern)} ${random.pickItem(SYNCHRONIZATIONS)}`;
     const counter = `i${counters.length}`;
     const body = generateStatements(random, [...counters, counter], pattern);
     const jump = random.pickItem(['', '', '', 'if (# == 1u) continue;', 'if (# == offset) break;']);
-    return `{ uint side# = 0u; ${random.pickItem(LOOP_HEADERS)} {\n${body}\n${jump} side# = 32u - side#; } }`.replaceAll('#', counter);
+    return `{ uint side# = 0u; ${random.pickItem(LOOP_HEADERS)} {\n${body}\n${jump} side# = 32u - side#; } }`.replaceAll(
+      '#',
+      counter,
+    );
   });
   return statements.join('\n');
 }

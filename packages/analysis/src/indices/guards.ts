@@ -170,5 +170,8 @@ export class Guards {
 /** Returns a guard for the condition of `branch` on its edge to `block`, inside one for each conjunct of that condition. */
 function createGuard(branch: Instruction, block: Block, outer: Guard | undefined): Guard {
   const facts = listImpliedFacts({ condition: branch.getOperand(0), holds: branch.getBlock(1) === block });
-  return facts.reduceRight<Guard | undefined>((guard, fact) => ({ ...fact, block, outer: guard }), outer)!;
+  return facts.reduceRight<Guard | undefined>(
+    (guard, { condition, holds }) => ({ condition, holds, block, outer: guard }),
+    outer,
+  )!;
 }
