@@ -8,8 +8,8 @@ import type { WorkerTask } from './worker.ts';
 
 /** How many reports per thread may wait for an earlier, slower input. It bounds the memory of the main thread. */
 const PENDING_REPORTS_PER_THREAD = 32;
-/** A quarter of V8's default. It saves a third of a worker's memory, and costs no measurable time. */
-const YOUNG_GENERATION_MEGABYTES = 12;
+/** By thread count. A small young generation costs up to a third more time, so it shrinks only as memory requires. */
+const YOUNG_GENERATION_MEGABYTES = [48, 48, 48, 24, 12];
 /** Above this number of threads, earlier garbage collection saves another third, for a tenth more time. */
 const MAX_THREADS_WITH_DEFAULT_HEAP_GROWTH = 3;
 
@@ -29,7 +29,9 @@ export async function* runOnWorkers(
     minThreads: threadCount,
     maxThreads: threadCount,
     recordTiming: false,
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MEGABYTES },
+    resourceLimits: {
+      maxYoungGenerationSizeMb: YOUNG_GENERATION_MEGABYTES[threadCount] ?? YOUNG_GENERATION_MEGABYTES.at(-1),
+    },
   });
   // A worker that crashes between two tasks loses no input, and the pool replaces it.
   pool.on('error', () => undefined);
