@@ -55,7 +55,7 @@ function reassociate(
   outer: Instruction,
   inner: Instruction,
   constant: Instruction,
-  folder: ConstantFolder,
+  constantFolder: ConstantFolder,
 ): Instruction | undefined {
   // The new form may overflow where the old one promised not to.
   if (
@@ -70,7 +70,7 @@ function reassociate(
     inner.getOperand(constantIndex),
     constant,
   ]);
-  const combined = folder.fold(operation);
+  const combined = constantFolder.fold(operation);
   if (combined) outer.setOperands([inner.getOperand(1 - constantIndex), combined]);
   return combined && outer;
 }
@@ -78,7 +78,7 @@ function reassociate(
 function simplifyBinary(
   instruction: Instruction,
   identities: BinaryIdentities,
-  folder: ConstantFolder,
+  constantFolder: ConstantFolder,
 ): Instruction | undefined {
   const isSwapped = identities.isCommutative === true && isFixedConstant(instruction.operands[0]);
   const left = instruction.getOperand(isSwapped ? 1 : 0);
@@ -92,16 +92,16 @@ function simplifyBinary(
       ? convertResult(instruction, left)
       : instruction.parent!.module.constants.getSplat(instruction.type!, reflexive);
   }
-  const splat = folder.getSplat(right);
+  const splat = constantFolder.getSplat(right);
   if (splat !== undefined && splat === neutral) return convertResult(instruction, left);
   if (splat !== undefined && splat === absorbing) return convertResult(instruction, right);
-  return isAssociative ? reassociate(instruction, left, right, folder) : undefined;
+  return isAssociative ? reassociate(instruction, left, right, constantFolder) : undefined;
 }
 
-function simplifySelect(select: Instruction, folder: ConstantFolder): Instruction | undefined {
+function simplifySelect(select: Instruction, constantFolder: ConstantFolder): Instruction | undefined {
   const [condition, trueValue, falseValue] = select.operands as [Instruction, Instruction, Instruction];
   if (trueValue === falseValue) return trueValue;
-  const splat = folder.getSplat(condition);
+  const splat = constantFolder.getSplat(condition);
   if (splat !== undefined) return splat ? trueValue : falseValue;
   return trueValue.opcode === 'ConstantTrue' && falseValue.opcode === 'ConstantFalse' ? condition : undefined;
 }
@@ -113,10 +113,10 @@ function simplifyBitcast(bitcast: Instruction): Instruction | undefined {
 }
 
 /** Returns a value that equals `instruction`: another one, or itself after a rewrite. */
-export function simplifyAlgebra(instruction: Instruction, folder: ConstantFolder): Instruction | undefined {
+export function simplifyAlgebra(instruction: Instruction, constantFolder: ConstantFolder): Instruction | undefined {
   switch (instruction.opcode) {
     case 'Select':
-      return simplifySelect(instruction, folder);
+      return simplifySelect(instruction, constantFolder);
     case 'Bitcast':
       return simplifyBitcast(instruction);
     case 'LogicalNot':
@@ -132,7 +132,7 @@ export function simplifyAlgebra(instruction: Instruction, folder: ConstantFolder
       const right = instruction.operands[1];
       if (left !== right && !isFixedConstant(left) && !isFixedConstant(right)) return undefined;
       const identities = IDENTITIES.get(instruction.opcode);
-      return identities && simplifyBinary(instruction, identities, folder);
+      return identities && simplifyBinary(instruction, identities, constantFolder);
     }
   }
 }

@@ -22,7 +22,7 @@ function simplifyAccessChain(instruction: Instruction): Instruction | undefined 
 }
 
 /** Returns a value that equals `instruction`: another one, or itself after a rewrite. */
-function simplifyInstruction(instruction: Instruction, folder: ConstantFolder): Instruction | undefined {
+function simplifyInstruction(instruction: Instruction, constantFolder: ConstantFolder): Instruction | undefined {
   switch (instruction.definition.category) {
     case 'Composite':
       return simplifyComposite(instruction);
@@ -30,12 +30,12 @@ function simplifyInstruction(instruction: Instruction, folder: ConstantFolder): 
     case 'Bit':
     case 'Conversion':
     case 'Relational_and_Logical':
-      return folder.fold(instruction) ?? simplifyAlgebra(instruction, folder);
+      return constantFolder.fold(instruction) ?? simplifyAlgebra(instruction, constantFolder);
     case 'Memory':
       return simplifyAccessChain(instruction);
     case 'Extension':
     case 'Intrinsic':
-      return instruction.type && folder.fold(instruction);
+      return instruction.type && constantFolder.fold(instruction);
     default:
       return undefined;
   }
@@ -45,7 +45,7 @@ function simplifyInstruction(instruction: Instruction, folder: ConstantFolder): 
 function simplifyFunction(
   target: ShaderFunction,
   analyses: AnalysisProvider,
-  folder: ConstantFolder,
+  constantFolder: ConstantFolder,
   replacements: ValueReplacements,
 ): boolean {
   const deadEdges = new DeadEdges(target, analyses);
@@ -60,8 +60,8 @@ function simplifyFunction(
     }
     for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
       replacements.updateOperands(instruction);
-      let result = simplifyInstruction(instruction, folder);
-      while (result === instruction) result = simplifyInstruction(instruction, folder);
+      let result = simplifyInstruction(instruction, constantFolder);
+      while (result === instruction) result = simplifyInstruction(instruction, constantFolder);
       if (result) replacements.replace(instruction, result);
     }
     deadEdges.visitBlock(block);
@@ -81,11 +81,14 @@ export const foldConstants: Pass = {
   description: 'Folds constants, simplifies algebra and propagates copies.',
   preserves: ['control-flow'],
   run({ module, analyses }) {
-    const folder = new ConstantFolder(module);
+    const constantFolder = new ConstantFolder(module);
     const replacements = new ValueReplacements(module);
-    folder.foldDeclarations();
+    constantFolder.foldDeclarations();
     for (const target of module.functions) {
-      for (let walkCount = 1; simplifyFunction(target, analyses, folder, replacements) && walkCount < MAX_WALK_COUNT;)
+      for (
+        let walkCount = 1;
+        simplifyFunction(target, analyses, constantFolder, replacements) && walkCount < MAX_WALK_COUNT;
+      )
         walkCount++;
     }
   },

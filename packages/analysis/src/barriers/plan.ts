@@ -50,7 +50,7 @@ export function planBarriers(
     const divergentSites = findDivergentSites(conflicts.graphs, table, conflicts.analyses);
     if (divergentSites.size === 0) break;
     for (const site of table.sites) if (!site.isFixed && !site.keepsControl) site.reasons.clear();
-    for (const [site, reason] of divergentSites) site.fix(reason);
+    for (const [site, reason] of divergentSites) site.forbidChanges(reason);
   }
   if ([...searches.values()].some(({ isExhausted }) => isExhausted)) {
     return barriers.map((barrier) => keepBarrier(barrier, 'the analysis exceeded its budget'));

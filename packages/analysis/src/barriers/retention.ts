@@ -72,7 +72,7 @@ export class Retention {
       const channels = MEMORY_CHANNELS.filter((channel) => channel.isDeviceMemory && site.namesChannel(channel));
       // A fence on workgroup memory alone stays too, but not its scope beyond the workgroup.
       if (site.fields.modes.equals(SHARED.modes) && site.namesChannel(SHARED)) channels.push(SHARED);
-      if (channels.length === 0) site.fix(reason);
+      if (channels.length === 0) site.forbidChanges(reason);
       for (const channel of channels) keepChannel(site, channel, () => reason);
     }
   }

@@ -44,7 +44,7 @@ export class SiteTable {
     site.loopDepth = Math.max(site.loopDepth, point.loopDepth);
     this.sitesByNode.set(node, site);
     const reason = obstacle ?? (origin ? this.findSiteObstacle(site) : 'it is not in the original');
-    if (reason) site.fix(reason);
+    if (reason) site.forbidChanges(reason);
   }
 
   private findOrAddSite({ position, anchor }: SyncPoint, origin: InstructionOrigin | undefined): Site {

@@ -91,7 +91,7 @@ export class Site {
   }
 
   /** Forbids any change. */
-  fix(reason: string): void {
+  forbidChanges(reason: string): void {
     if (!this.isFixed) this.reasons.set('whole', () => reason);
     this.isFixed = true;
   }

@@ -223,7 +223,7 @@ export class IndexForms extends LinearForms {
     const modulus = this.findModulus(name, forms);
     if (modulus !== undefined) return this.decomposeRemainder(forms[0]!, modulus);
     return (
-      this.tabulate(name, forms, scalarFunction.compute) ??
+      this.tabulateFunction(name, forms, scalarFunction.compute) ??
       this.createDerivedForm(name, forms, this.getResultRange(name, forms))
     );
   }
@@ -251,7 +251,7 @@ export class IndexForms extends LinearForms {
       }
       if (!isPowerOfTwo(modulus) && !isNonNegative(this.getBoundedRange(reduced))) reduced = dividend;
     }
-    return this.tabulate(name, [reduced], compute) ?? this.createDerivedForm(name, [reduced], [0, modulus - 1]);
+    return this.tabulateFunction(name, [reduced], compute) ?? this.createDerivedForm(name, [reduced], [0, modulus - 1]);
   }
 
   private getPhaseForm(loop: Construct): LinearForm {
@@ -282,7 +282,7 @@ export class IndexForms extends LinearForms {
   }
 
   /** Evaluates a function of forms that all depend on one table source, or on nothing. */
-  private tabulate(
+  private tabulateFunction(
     name: string,
     forms: readonly LinearForm[],
     compute: ScalarFunction['compute'],
